@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# What every script here shares: the places, messages and scratch space.
+# What every script here shares: the places, messages, counting of tests and building of perf.
 
 set -euo pipefail
 shopt -s inherit_errexit
@@ -9,10 +9,15 @@ ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 BUILD=$(realpath -m "${BUILD:-$ROOT/build}")
 TREE=$BUILD/linux
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/perf-series
+export OLD_PERF=${OLD_PERF:-/usr/bin/perf}
 export BUILD DEBUGINFOD_URLS='' PYTHONDONTWRITEBYTECODE=1
+
+# perf links the distribution's libpython, whichever python3 comes first on PATH.
+SYSTEM_PYTHON=${PYTHON:-/usr/bin/python3}
 
 # The calling make's variables (PREFIX, DESTDIR, DEBUG...) mean other things to perf's.
 unset MAKEFLAGS MFLAGS MAKELEVEL
+export -n DESTDIR PREFIX
 
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
@@ -42,9 +47,13 @@ tree_version() {
 	git -C "$1" show base:Makefile | makefile_version
 }
 
-# series_files [A]: the files that the series adds or changes; with A, those that it adds.
+# series_files FILTER: the files that the series adds (A), or adds or changes (AM).
 series_files() {
-	git -C "$TREE" diff --name-only --no-renames --diff-filter="${1:-AM}" base HEAD
+	git -C "$TREE" diff --name-only --no-renames --diff-filter="$1" base HEAD
+}
+
+debian_codename() {
+	sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
 }
 
 # Prints the address of the Debian archive that this system's apt uses; fails on other systems.
@@ -53,7 +62,87 @@ debian_mirror() {
 	# Going by the sources list alone works before the first `apt-get update` too.
 	# shellcheck disable=SC2016
 	apt-get indextargets --no-release-info --format '$(RELEASE) $(COMPONENT) $(REPO_URI)' |
-		awk -v codename="$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" '
+		awk -v codename="$(debian_codename)" '
 			$2 == "main" && !found && ($1 == codename || $1 ~ /^((old)*stable|testing|unstable|sid)$/) { found = $3 }
 			END { if (found) print found; exit !found }'
+}
+
+# check_out_base DIR: replace DIR with the pristine source, as one of perf's own tarballs has it.
+check_out_base() {
+	rm -rf "$1"
+	mkdir -p "$1"
+	git -C "$TREE" archive base | tar -xmC "$1"
+	echo "#define PERF_VERSION \"$(tree_version "$TREE")\"" >"$1/PERF-VERSION-FILE"
+}
+
+# The names by which `perf test` knows the suites that the series adds or changes.
+series_suites() {
+	series_files AM | (cd "$TREE" && xargs -r "$ROOT/scripts/perf-suites" names)
+}
+
+# verdict NAME COMMAND...: print "ok NAME", or "not ok NAME" and what the command printed.
+verdict() {
+	if "${@:2}" &>"$SCRATCH/output"; then
+		echo "ok $1"
+	else
+		echo "not ok $1"
+		sed 's/^/    /' "$SCRATCH/output"
+	fi
+}
+
+# Copies lines, counts the verdicts among them, and fails if one is bad or none is good.
+tally() {
+	local line passed=0 failed=0 skipped=0
+
+	while IFS= read -r line; do
+		printf '%s\n' "$line"
+		case $line in
+		'ok '*) ((++passed)) ;;
+		'not ok '*) ((++failed)) ;;
+		'skip '*) ((++skipped)) ;;
+		esac
+	done
+	echo "$passed passed, $failed failed, $skipped skipped"
+	((passed && !failed))
+}
+
+# Leaves $TREE ready to build.
+prepare_tree() {
+	"$ROOT/scripts/deps" source build
+	"$ROOT/scripts/series" update
+}
+
+# perf_make SOURCE OUT [VARIABLE=VALUE | TARGET]...: run perf's make, with the project's settings.
+perf_make() {
+	local source=$1 out=$2 extra path=$PATH dir
+
+	[[ $source$out != *[[:space:]]* ]] || die "perf can't be built in a path with spaces: set BUILD to another"
+	read -ra extra <<<"${PERF_FLAGS:-}"
+	for dir in /usr/lib{,64}/ccache{,/bin}; do
+		[ ! -e "$dir/cc" ] || path=$dir:$PATH
+	done
+	mkdir -p "$out"
+	# -MT names the object by its full path, which would keep trees from sharing the cache.
+	PATH=$path CCACHE_BASEDIR=$source CCACHE_NOHASHDIR=1 CCACHE_IGNOREOPTIONS='-Wp,-MT,*' \
+		make --no-print-directory -C "$source/tools/perf" -f Makefile.perf -j"${JOBS:-$(nproc)}" O="$out" \
+		prefix="$out" PYTHON="$SYSTEM_PYTHON" NO_BABELTRACE2=1 NO_JVMTI=1 NO_LIBLLVM=1 NO_RUST=1 \
+		NO_SHELLCHECK=1 "${extra[@]}" "${@:3}"
+}
+
+# release_make SOURCE [VARIABLE=VALUE | TARGET]...: the same for the perf that users get, in SOURCE/.out.
+release_make() {
+	local coresight=()
+
+	# perf doesn't look for this library unless it is told to, and then insists on it.
+	! cc -fsyntax-only "$1/tools/build/feature/test-libopencsd.c" 2>/dev/null || coresight=(CORESIGHT=1)
+	perf_make "$1" "$1/.out" -s "${coresight[@]}" "${@:2}"
+}
+
+# build_perf OUT [VARIABLE=VALUE]...: build OUT/perf from the work tree, with those make variables.
+build_perf() {
+	local out
+
+	out=$(realpath -m "$1")
+	prepare_tree
+	perf_make "$TREE" "$out" -s "${@:2}" "$out/perf"
 }

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+# Documentation/building.md describes the targets and their variables.
+
+BUILD ?= build
+
+SCRIPTED := bench deb fuzz install sanitize test test-bare test-s390x test-upstream verify-series
+
+.NOTPARALLEL:
+.PHONY: all stock demo lint clean $(SCRIPTED)
+
+all:
+	@scripts/build
+
+stock:
+	@scripts/build stock
+
+demo: all
+	@scripts/demo
+
+lint:
+	@scripts/test lint
+
+$(SCRIPTED):
+	@scripts/$@
+
+# The work tree stays: it may hold commits.
+clean:
+	rm -rf $(addprefix $(BUILD)/,perf perf-stock linux/.out stock verify bare *.deb)
