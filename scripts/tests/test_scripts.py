@@ -166,12 +166,15 @@ def test_export_only_reads_another_tree(p):
     assert snapshot(other) == before
 
 
-def test_export_refuses_a_binary_file(p):
+def test_export_refuses_binary_files_and_empty_commits(p):
     p.export_three_patches()
     before = snapshot(p.patches)
     write(p.tree / "tools/perf/blob", "\0")
     p.commit("Blob")
     assert "0004-Blob.patch" in p.series("export", fails=True)
+    p.git("reset", "--hard", "HEAD~")
+    p.git("commit", "--allow-empty", "-m", "Empty")
+    assert "0004-Empty.patch" in p.series("export", fails=True)
     assert snapshot(p.patches) == before
 
 
@@ -199,6 +202,11 @@ def test_import_keeps_unexported_work(p):
 
 def test_update_follows_the_patches(p):
     p.export_three_patches()
+    write(p.patches / "series", "0001-First.patch\n")
+    p.series("update")
+    write(p.patches / "series", "0001-First.patch\nabsent.patch\n")
+    for _ in range(2):
+        assert "absent.patch" in p.series("update", fails=True)
     write(p.patches / "series", "0001-First.patch\n")
     p.series("update")
     assert p.git("log", "--format=%s") == "First\nLinux 7.3.8\n"
