@@ -1,0 +1,592 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The cases of the build_id_*.sh tests. Each of those runs one class."""
+import functools
+import os
+import platform
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+import unittest
+import urllib.request
+from pathlib import Path
+
+import perfdata_builder as pb
+
+SOURCE = """
+__attribute__((noinline)) void NAME(void) { for (volatile long i = 0; i < 100000000; i++); }
+int main(void) { NAME(); return 0; }
+"""
+# 8, 16, 20 and 32 bytes, then some that end in a zero byte, then 10 bytes.
+IDS = ["a1" * 8, "b2" * 16, "c3" * 20, "d4" * 20 + "e5" * 12, "a6" * 7 + "00", "b7" * 15 + "00", "c8" * 19 + "00",
+       "d9" * 10]
+MD5, SHA1, SHA256 = IDS[1:4]
+KERNEL_ID, KERNEL_TEXT = "f0" * 16, 0x81000000
+BASE = 0x10000000
+PROGRAMS = tempfile.TemporaryDirectory(prefix="perf-test-build-id.")
+
+
+def padded(build_id):
+    """As old perf wrote it, and as much of a long one as any perf keeps."""
+    return build_id.ljust(40, "0")[:40]
+
+
+def spellings(ids=IDS):
+    """(the binary's ID, the recorded ID)"""
+    return [(own, recorded) for own in ids for recorded in sorted({own[:40], padded(own)})]
+
+
+def output(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@functools.lru_cache(maxsize=None)
+def program(build_id, name="right_name", link="-pie"):
+    """Programs differ only in their ID and in the name of their one function."""
+    path = Path(PROGRAMS.name, f"{name}-{build_id}{link}")
+    source = Path(PROGRAMS.name, name + ".c")
+    if not source.exists():
+        source.write_text(SOURCE.replace("NAME", name))
+        output("cc", "-g", "-fPIC", "-c", "-o", f"{source}.o", source)
+    output("cc", link, "-Wl,--build-id=" + (f"0x{build_id}" if build_id else "none"), "-o", path, f"{source}.o")
+    return path
+
+
+@functools.lru_cache(maxsize=None)
+def function_offset(path):
+    text = output("objdump", "-dF", path)
+    return int(re.search(r"<right_name> \(File Offset: (\w+)\):", text).group(1), 16)
+
+
+def put(source, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(source, path)
+    return path
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.dir = Path(tempfile.mkdtemp(dir=PROGRAMS.name)).resolve()
+        self.cache, self.prog, self.data = self.dir / ".debug", self.dir / "prog", self.dir / "perf.data"
+        self.env = {name: value for name, value in os.environ.items()
+                    if not re.search("^DEBUGINFOD|^PERF_(BUILDID_DIR|CONFIG)|_PROXY$", name.upper())}
+        self.env.update(HOME=str(self.dir), DEBUGINFOD_URLS="", DEBUGINFOD_CACHE_PATH=str(self.dir / "client"))
+
+    def each(self, cases, check):
+        for case in cases:
+            with self.subTest(case=case):
+                self.setUp()
+                check(*case)
+
+    def run_tool(self, *command, ok=True, stdin=b""):
+        done = subprocess.run(command, env=self.env, cwd=self.dir, input=stdin, capture_output=True, timeout=120)
+        self.stderr = done.stderr.decode(errors="replace")
+        self.assertGreaterEqual(done.returncode, 0, command)
+        self.assertEqual(done.returncode == 0, ok, f"{command}: {self.stderr}")
+        return done.stdout.decode(errors="replace")
+
+    def perf(self, *args, **options):
+        return self.run_tool("perf", *args, **options)
+
+    def builder(self, own, recorded, path=None, mmap2=False, link="-pie", **options):
+        """One sample in right_name(). A padded ID has no size, as in the files that have one."""
+        path, rec = str(path or self.prog), pb.Builder(**options)
+        rec.event()
+        rec.comm(100, "prog")
+        if mmap2:
+            rec.mmap2(100, BASE, 0x100000, path, build_id=recorded)
+        else:
+            rec.mmap(100, BASE, 0x100000, path)
+            if recorded:
+                rec.build_id(path, recorded, sized=recorded == own[:40])
+        rec.sample(ip=BASE + function_offset(program(own, link=link)) + 4)
+        return rec
+
+    def recording(self, *args, **options):
+        self.data.write_bytes(self.builder(*args, **options).file())
+
+    def names(self, *args, fields="ip,sym"):
+        return self.perf("script", "-i", self.data, "-F", fields, *args)
+
+    def assertNamed(self, *args):
+        self.assertIn("right_name", self.names(*args))
+
+    def assertUnnamed(self, *args):
+        self.assertEqual(self.names(*args).split()[1:], ["[unknown]"])
+
+    def add(self, build_id):
+        self.perf("buildid-cache", "-a", put(program(build_id), self.prog))
+        self.prog.unlink()
+
+    def link(self, name, root=None):
+        return (root or self.cache) / ".build-id" / name[:2] / name[2:]
+
+    def entries(self):
+        return sorted(link.parent.name + link.name for link in self.cache.glob(".build-id/*/*"))
+
+    def add_as(self, source, name, directory="old/prog", file="elf", cache=None):
+        """An entry as another perf would have made it."""
+        put(source, (cache or self.cache) / directory / name / file)
+        self.link(name, cache).parent.mkdir(parents=True, exist_ok=True)
+        self.link(name, cache).symlink_to(f"../../{directory}/{name}")
+
+    def archive(self, *args, **options):
+        # A build of only the perf binary has no perf-archive.
+        script = Path(__file__).resolve().parents[3] / "perf-archive.sh"
+        installed = shutil.which("perf-archive") or Path(self.perf("--exec-path").strip(), "perf-archive").exists()
+        return self.run_tool(*(["perf", "archive"] if installed else ["bash", script]), *args, **options)
+
+
+class Lookup(Case):
+    def test_list_elf(self):
+        for own in IDS:
+            self.assertEqual(self.perf("buildid-list", "-i", program(own)), own[:40] + "\n")
+
+    def test_cache(self):
+        def check(own, recorded):
+            self.recording(own, recorded)
+            self.assertEqual(self.perf("buildid-cache", "-M", self.data).split(), [recorded, str(self.prog)])
+            self.add(own)
+            self.assertEqual(self.entries(), [own[:40]])
+            self.assertNamed()
+            self.assertEqual(self.perf("buildid-cache", "-M", self.data) + self.stderr, "")
+        self.each(spellings(), check)
+
+    def test_padded_cache(self):
+        def check(own):
+            self.recording(own, own[:40], mmap2=True)
+            self.assertIn(own[:40], self.perf("buildid-cache", "-M", self.data))
+            self.add_as(program(own), padded(own), str(self.prog)[1:])
+            self.assertNamed()
+            self.assertEqual(self.perf("buildid-cache", "-M", self.data), "")
+            put(program(own), self.prog)
+            self.assertEqual(self.perf("buildid-cache", "-l").split(), [padded(own), str(self.prog)])
+            self.perf("buildid-cache", "-r", self.prog)
+            self.assertEqual(self.entries(), [])
+        self.each([(own,) for own in IDS[:4]], check)
+
+    def test_purge_short_id(self):
+        self.add(IDS[0])
+        self.perf("buildid-cache", "-P")
+        self.assertEqual(self.entries(), [])
+
+    def test_symfs(self):
+        def at_path(own, recorded):
+            self.recording(own, recorded, "/bin/prog")
+            put(program(own), self.dir / "root/bin/prog")
+            self.assertNamed("--symfs", "root")
+
+        def by_id(own, recorded, name):
+            self.recording(own, recorded, "/bin/prog")
+            put(program(own), self.link(name + ".debug", self.dir / "root/usr/lib/debug"))
+            self.assertNamed("--symfs", "root")
+        self.each(spellings(IDS[:4]), at_path)
+        self.each([(own, recorded, own) for own, recorded in spellings()], by_id)
+        self.each([(own, own, padded(own)) for own in IDS[:2]], by_id)
+
+    def test_prefix_is_another_id(self):
+        def check(own, recorded):
+            self.recording(own, recorded)
+            put(program(own), self.prog)
+            self.assertUnnamed()
+        self.each([(SHA1, SHA1[:20]), (SHA1[:20], SHA1), (SHA1[:32], SHA1), (MD5, MD5 + "04000000")], check)
+
+    def test_legacy_junk(self):
+        def check(own, recorded):
+            self.recording(own, recorded, legacy=True, attr_size=72)
+            self.add(own)
+            self.assertNamed()
+            self.assertEqual(self.perf("buildid-cache", "-M", self.data), "")
+        self.each([(MD5, MD5 + "04000000"), (MD5, MD5 + "deadbeef"), (IDS[0], IDS[0] + "5a" * 12)], check)
+
+    def test_one_dso_for_both_spellings(self):
+        rec = self.builder(MD5, MD5, mmap2=True)
+        rec.mmap2(100, 2 * BASE, 0x1000, str(self.prog), build_id=padded(MD5))
+        rec.sample(ip=2 * BASE)
+        self.assertEqual(len(self.perf("buildid-list", "-i", "-", stdin=rec.pipe()).splitlines()), 1)
+
+    def test_no_source_lines_from_another_build(self):
+        (self.dir / ".perfconfig").write_text("[addr2line]\nstyle = addr2line\n")
+        self.recording(SHA1, SHA1)
+        put(program(SHA1), self.prog)
+        self.assertIn("right_name.c:2", self.names(fields="ip,sym,srcline"))
+        put(program("99" * 20, "wrong_name"), self.prog)
+        self.assertNotIn("wrong_name", self.names(fields="ip,sym,srcline"))
+
+    def test_only_the_debug_file(self):
+        def check(link):
+            self.recording(SHA1, SHA1, link=link)
+            debug = self.link(SHA1 + ".debug", self.dir / "root/usr/lib/debug")
+            output("objcopy", "--only-keep-debug", put(program(SHA1, link=link), debug))
+            self.assertNamed("--symfs", "root")
+        self.each([("-pie",), ("-no-pie",)], check)
+
+    def test_overwritten_entry_is_repaired(self):
+        self.perf("buildid-cache", "-a", put(program(SHA1), self.prog))
+        put(program(MD5), self.prog)
+        self.prog.unlink()
+        self.add(SHA1)
+        self.recording(SHA1, SHA1)
+        self.assertNamed()
+
+    def test_list_stream(self):
+        rec = self.builder(MD5, MD5, mmap2=True)
+        try:
+            stream = rec.pipe(compress=pb.COMPRESSED2)
+        except OSError:
+            self.skipTest("no libzstd")
+        if subprocess.run(["perf", "check", "feature", "-q", "zstd"]).returncode:
+            self.skipTest("built without zstd")
+        self.assertEqual(self.perf("buildid-list", "-i", "-", stdin=stream).split(), [MD5, str(self.prog)])
+
+    def test_list_fails_on_damage(self):
+        rec = self.builder(MD5, MD5, mmap2=True)
+        rec.records.append(rec.pack("IHH", pb.SAMPLE, 0, 4) + bytes(64))
+        self.data.write_bytes(rec.file())
+        self.perf("buildid-list", "-i", self.data, ok=False)
+
+
+class Archive(Case):
+    def unpack_elsewhere(self):
+        shutil.rmtree(self.cache)
+        self.archive("--unpack", "perf.data.tar.bz2")
+
+    def test_cached(self):
+        def check(own, recorded, name):
+            self.recording(own, recorded)
+            self.add_as(program(own), name)
+            self.archive()
+            self.unpack_elsewhere()
+            self.assertNamed()
+        self.each([(own, recorded, own[:40]) for own, recorded in spellings(IDS[:4])], check)
+        self.each([(own, own, padded(own)) for own in IDS[:2]], check)
+
+    def test_after_inject(self):
+        self.prog = self.dir / "my prog"
+        put(program(MD5), self.prog)
+        (self.dir / "bare.data").write_bytes(self.builder(MD5, None).file())
+        self.perf("inject", "-b", "-i", "bare.data", "-o", self.data)
+        self.archive()
+        self.prog.unlink()
+        self.unpack_elsewhere()
+        self.assertNamed()
+
+    def test_nothing_at_hand(self):
+        self.recording(SHA1, SHA1)
+        put(program(""), self.prog)
+        self.archive(ok=False)
+        self.assertIn(SHA1, self.stderr)
+        self.assertEqual(list(self.dir.glob("*.tar*")) + self.entries(), [])
+
+    def test_some_missing(self):
+        rec = self.builder(SHA1, SHA1, mmap2=True)
+        rec.mmap2(100, 2 * BASE, 0x1000, "/gone", build_id=MD5)
+        rec.sample(ip=2 * BASE)
+        self.data.write_bytes(rec.file())
+        self.add(SHA1)
+        self.archive(ok=False)
+        self.assertIn(MD5 + " /gone", self.stderr)
+        with tarfile.open(self.dir / "perf.data.tar.bz2") as tar:
+            self.assertIn(f"{str(self.prog)[1:]}/{SHA1}/elf", tar.getnames())
+        (self.dir / "exclude").write_text(MD5 + "\n")
+        self.archive("--exclude-buildids", "exclude")
+
+    def test_tar_fails(self):
+        self.recording(SHA1, SHA1)
+        self.add(SHA1)
+        earlier = self.dir / "perf.data.tar.bz2"
+        earlier.write_text("earlier")
+        self.archive("--unpack", earlier, ok=False)
+        put(shutil.which("false"), self.dir / "bin/bzip2")
+        self.env["PATH"] = f"{self.dir}/bin:{self.env['PATH']}"
+        self.archive(ok=False)
+        self.assertEqual([path.read_text() for path in self.dir.glob("*.tar*")], ["earlier"])
+
+
+class OtherMachine(Case):
+    OTHER_ARCH = "aarch64" if platform.machine() != "aarch64" else "x86_64"
+
+    def machine(self, rec, arch, release):
+        if arch:
+            rec.string_feature(pb.FEAT_ARCH, arch)
+            rec.string_feature(pb.FEAT_OSRELEASE, release)
+
+    def kernel_recording(self, build_id=None, arch=platform.machine(), release=platform.release(),
+                         text=KERNEL_TEXT, symbol="_text"):
+        rec = pb.Builder()
+        rec.event()
+        self.machine(rec, arch, release)
+        rec.mmap(-1, text, 0x1000000, "[kernel.kallsyms]" + symbol, pgoff=text, misc=pb.MISC_KERNEL)
+        if build_id:
+            rec.build_id("[kernel.kallsyms]", build_id, misc=pb.MISC_KERNEL)
+        rec.mmap(100, BASE, 0x2000, "[vdso]")
+        for _ in range(2):
+            rec.sample(ip=text + 0x10010, misc=pb.MISC_KERNEL)
+        self.data.write_bytes(rec.file())
+        return rec
+
+    def kallsyms(self):
+        path = self.dir / "kallsyms"
+        path.write_text("".join(f"{KERNEL_TEXT + at:016x} T {name}\n"
+                                for at, name in [(0, "_text"), (0x10000, "right_name"), (0x20000, "_etext")]))
+        return path
+
+    OTHERS = [{"build_id": KERNEL_ID}, {"arch": OTHER_ARCH}, {"release": "0.1-other"}]
+
+    def test_other_kernel(self):
+        def check(options):
+            self.kernel_recording(**options)
+            self.assertEqual(self.names().split()[1::2], ["[unknown]"] * 2)
+            self.assertEqual(self.stderr.count("shown as addresses"), 1)
+            self.assertIn(options.get("build_id", ""), self.stderr)
+            self.assertNamed("--kallsyms", self.kallsyms())
+            self.assertEqual(self.stderr, "")
+            self.perf("buildid-list", "-H", "-i", self.data)
+            self.assertEqual(self.stderr, "")
+        self.each([(options,) for options in self.OTHERS], check)
+
+    def test_cached_kallsyms(self):
+        def check(recorded, name):
+            self.kernel_recording(recorded)
+            self.add_as(self.kallsyms(), name, "[kernel.kallsyms]", "kallsyms")
+            self.assertNamed()
+            self.assertEqual(self.stderr, "")
+            self.assertEqual(self.perf("buildid-cache", "-M", self.data) + self.stderr, "")
+            (self.dir / "root").mkdir()
+            self.cache.rename(self.dir / "root/.debug")
+            self.assertNamed("--symfs", "root")
+        self.each([(KERNEL_ID, KERNEL_ID), (padded(KERNEL_ID), KERNEL_ID), (KERNEL_ID, padded(KERNEL_ID))], check)
+
+    def test_running_kernel(self):
+        found = re.search(r"^(\w+) T _stext$", Path("/proc/kallsyms").read_text(), re.M)
+        text = int(found.group(1), 16) if found else 0
+        if not text:
+            self.skipTest("/proc/kallsyms is restricted")
+        running = self.perf("buildid-list", "-k").strip()
+        for options in [{"build_id": running, "release": "renamed"}, {}, {"arch": None}]:
+            self.kernel_recording(text=text, symbol="_stext", **options)
+            self.assertNotIn("[unknown]", self.names())
+        self.kernel_recording(text=text + 0x190, symbol="_stext", arch=None)
+        self.assertIn("[unknown]", self.names())
+
+    def test_other_kernel_is_not_cached(self):
+        self.kernel_recording(KERNEL_ID)
+        self.assertIn(KERNEL_ID, self.perf("buildid-cache", "--fetch", self.data, ok=False))
+        self.assertEqual(self.entries(), [])
+
+    def test_guest(self):
+        rec = pb.Builder()
+        rec.event()
+        self.machine(rec, platform.machine(), "0.1-other")
+        rec.mmap(0, KERNEL_TEXT, 0x1000000, "[guest.kernel.kallsyms]_text", pgoff=KERNEL_TEXT,
+                 misc=pb.MISC_GUEST_KERNEL)
+        rec.sample(ip=KERNEL_TEXT + 0x10010, pid=0, misc=pb.MISC_GUEST_KERNEL)
+        self.data.write_bytes(rec.file())
+        self.assertNamed("--guestkallsyms", self.kallsyms())
+
+    def test_vdso(self):
+        def symbols(**options):
+            rec = self.kernel_recording(**options)
+            for at in range(0, 0x2000, 16):
+                rec.sample(ip=BASE + at)
+            self.data.write_bytes(rec.file())
+            lines = self.names(fields="ip,sym,dso").splitlines()
+            return {line.split()[1] for line in lines if "vdso" in line}
+
+        if "[vdso]" in Path("/proc/self/maps").read_text():
+            self.assertGreater(len(symbols()), 1)
+        for options in self.OTHERS:
+            self.assertEqual(symbols(**options), {"[unknown]"})
+
+    def test_program_without_id(self):
+        put(program(SHA1), self.prog)
+        for arch, check in [(platform.machine(), self.assertNamed), (self.OTHER_ARCH, self.assertUnnamed)]:
+            rec = self.builder(SHA1, None)
+            self.machine(rec, arch, "0.1-other")
+            self.data.write_bytes(rec.file())
+            check()
+
+
+class Fetch(Case):
+    """The debuginfod client takes a directory for a server."""
+
+    def serve(self, source, name, kind="executable"):
+        put(source, self.dir / "server/buildid" / name / kind)
+
+    def fetch(self, **options):
+        return self.perf("buildid-cache", f"--debuginfod=file://{self.dir}/server", f"--fetch={self.data}", **options)
+
+    def test_sizes(self):
+        def check(own, recorded, name):
+            self.recording(own, recorded)
+            self.serve(program(own), name)
+            self.assertEqual(self.fetch(), "")
+            self.assertIn(f"[1/1] {recorded}", self.stderr)
+            self.assertEqual(self.entries(), [own[:40]])
+            self.assertNamed()
+        self.each([(own, recorded, own[:40]) for own, recorded in spellings()], check)
+        self.each([(own, own, padded(own)) for own in IDS[:2]], check)
+
+    def test_long_id_cannot_be_asked_for(self):
+        self.recording(SHA256, SHA256[:40])
+        self.serve(program(SHA256), SHA256)
+        self.assertEqual(self.fetch(ok=False).split(), [SHA256[:40], str(self.prog)])
+
+    def test_stripped(self):
+        self.recording(SHA1, SHA1, mmap2=True)
+        output("objcopy", "--strip-all", program(SHA1), self.dir / "stripped")
+        output("objcopy", "--only-keep-debug", program(SHA1), self.dir / "debug")
+        self.serve(self.dir / "stripped", SHA1)
+        self.fetch()
+        self.assertUnnamed()
+        shutil.rmtree(self.dir / "client")
+        self.serve(self.dir / "debug", SHA1, "debuginfo")
+        self.fetch()
+        self.assertNamed()
+
+    def test_only_debuginfo(self):
+        self.recording(MD5, padded(MD5))
+        output("objcopy", "--only-keep-debug", program(MD5), self.dir / "debug")
+        self.serve(self.dir / "debug", MD5, "debuginfo")
+        self.fetch()
+        self.assertIn("debuginfo only", self.stderr)
+        self.assertFalse((self.link(MD5) / "elf").exists())
+        self.assertNamed()
+
+    def test_wrong_file(self):
+        def check(source):
+            self.recording(SHA1, SHA1)
+            self.serve(source, SHA1)
+            self.assertEqual(self.fetch(ok=False).split(), [SHA1, str(self.prog)])
+            self.assertEqual(self.entries(), [])
+            self.serve(program(SHA1), SHA1)
+            self.serve(source, SHA1, "debuginfo")
+            self.fetch()
+            self.assertFalse((self.link(SHA1) / "debug").exists())
+            self.assertNamed()
+        self.each([(program(MD5, "wrong_name"),), (program(""),), (__file__,)], check)
+
+    def test_recorded_path_stays_in_the_cache(self):
+        self.recording(SHA1, SHA1, "/../outside\x1b")
+        self.serve(program(SHA1), SHA1)
+        self.fetch()
+        self.assertNotIn("\x1b", self.stderr)
+        self.assertEqual(list(self.dir.glob("outside*")), [])
+        self.assertNamed()
+
+    def test_settings(self):
+        self.recording(SHA1, SHA1)
+        self.serve(program(SHA1), SHA1)
+        self.env["DEBUGINFOD_URLS"] = f"file://{self.dir}/server"
+        self.perf("buildid-cache", "--fetch", self.data, ok=False)
+        self.assertIn("--debuginfod", self.stderr)
+        self.perf("buildid-cache", "--debuginfod", "--fetch", self.data)
+        shutil.rmtree(self.cache)
+        (self.dir / ".perfconfig").write_text(f"[buildid-cache]\ndebuginfod = {self.env.pop('DEBUGINFOD_URLS')}\n")
+        self.perf("buildid-cache", "--fetch", self.data)
+        self.assertEqual(self.entries(), [SHA1])
+
+
+class Recorded(Case):
+    def record(self, *args):
+        self.perf("record", "-e", "cpu-clock:u", "-o", self.data, *args, self.prog)
+
+
+class Record(Recorded):
+    def test_upgraded_binary(self):
+        def check(own, *args):
+            put(program(own), self.prog)
+            self.record(*args)
+            self.assertRegex(self.perf("buildid-list", "-i", self.data), f"{own[:40]} +{re.escape(str(self.prog))}")
+            self.prog.unlink()
+            put(program("99" * (len(own) // 2), "wrong_name"), self.prog)
+            self.assertNotIn("wrong_name", self.names())
+            self.assertEqual("right_name" in self.names(), "-N" not in args)
+        self.each([(IDS[0],), (SHA256,), (SHA256, "-N")], check)
+
+
+# Older debuginfod has no option to listen only on loopback.
+BIND_LOOPBACK = """
+#include <arpa/inet.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int bind(int fd, const struct sockaddr *any, socklen_t len)
+{
+    union { struct sockaddr any; struct sockaddr_in v4; struct sockaddr_in6 v6; } to;
+
+    if (any->sa_family == AF_INET) {
+        to.v4 = *(const struct sockaddr_in *)any;
+        inet_pton(AF_INET, "127.0.0.1", &to.v4.sin_addr);
+        any = &to.any;
+    } else if (any->sa_family == AF_INET6) {
+        to.v6 = *(const struct sockaddr_in6 *)any;
+        inet_pton(AF_INET6, "::ffff:127.0.0.1", &to.v6.sin6_addr);
+        any = &to.any;
+    }
+    return syscall(SYS_bind, fd, any, len);
+}
+"""
+
+
+class Debuginfod(Recorded):
+    def start_server(self, directory, build_id):
+        self.run_tool("cc", "-shared", "-fPIC", "-o", "bind.so", "-xc", "-", stdin=BIND_LOOPBACK.encode())
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        server = subprocess.Popen(["debuginfod", "-F", "-d", ":memory:", "-p", str(port), directory],
+                                  env={**self.env, "LD_PRELOAD": str(self.dir / "bind.so")},
+                                  stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        self.addCleanup(server.wait)
+        self.addCleanup(server.kill)
+
+        url = f"http://127.0.0.1:{port}"
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for _ in range(300):
+            try:
+                direct.open(f"{url}/buildid/{build_id}/executable", timeout=10).close()
+                return url
+            except OSError:
+                self.assertIsNone(server.poll(), "debuginfod exited")
+                time.sleep(0.1)
+        self.fail("debuginfod did not index the program")
+
+    def test_whole_story(self):
+        put(program(SHA1), self.prog)
+        self.record("-B", "--no-buildid-mmap")
+        self.prog.unlink()
+        self.assertNotIn("right_name", self.names())
+
+        url = self.start_server(put(program(SHA1), self.dir / "server/prog").parent, SHA1)
+        self.data.rename(self.dir / "bare.data")
+        self.perf("inject", "-b", f"--known-build-ids={SHA1} {self.prog}", "-i", "bare.data", "-o", self.data)
+        self.assertNotIn("right_name", self.names())
+        self.assertEqual(self.perf("buildid-cache", f"--debuginfod={url}", f"--fetch={self.data}"), "")
+        self.assertIn("right_name", self.perf("report", "--stdio", "-i", self.data))
+
+
+def unmet_need(case):
+    def fails(*command):
+        return subprocess.run(command, capture_output=True, env={**os.environ, "HOME": PROGRAMS.name}).returncode
+
+    tools = ["cc", "addr2line", "objdump", "objcopy"] + {Archive: ["tar", "bzip2"], Debuginfod: ["debuginfod"]}.get(case, [])
+    features = ["libelf"] + ["debuginfod"] * (case in (Fetch, Debuginfod))
+    needs = [tool for tool in tools if not shutil.which(tool)]
+    needs += [f"perf with {name}" for name in features if fails("perf", "check", "feature", "-q", name)]
+    if issubclass(case, Recorded) and fails("perf", "record", "-B", "-e", "cpu-clock:u", "-o", "-", "true"):
+        needs.append("permission to record")
+    return ", ".join(needs)
+
+
+if __name__ == "__main__":
+    with PROGRAMS:
+        need = unmet_need(globals()[sys.argv[1]])
+        if need:
+            print(f"Skipping: needs {need}")
+            sys.exit(2)
+        sys.exit(not unittest.main(exit=False, verbosity=2).result.wasSuccessful())

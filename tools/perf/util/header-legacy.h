@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the recordings of the first perf versions need, and later ones don't. */
+#ifndef __PERF_HEADER_LEGACY_H
+#define __PERF_HEADER_LEGACY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <linux/types.h>
+
+struct evlist;
+struct perf_file_section;
+struct perf_header;
+struct perf_sample;
+struct perf_session;
+struct perf_trace_event_type;
+
+int evlist__name_tracepoint(struct evlist *evlist, const struct perf_trace_event_type *type,
+			    size_t size);
+int perf_session__read_event_types(struct perf_session *session,
+				   const struct perf_file_section *section);
+
+bool evlist__lacks_sample_ids(struct evlist *evlist);
+void perf_session__attribute_sample(struct perf_session *session, struct perf_sample *sample);
+
+bool build_id_entry__has_pid(const struct perf_header *header, u16 entry_size);
+u16 build_id_entry__guess_cpumode(const char *filename);
+
+#endif /* __PERF_HEADER_LEGACY_H */

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "inject-local.h"
+
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+#include <internal/lib.h>
+
+#include "build-id.h"
+#include "data-format/input.h"
+#include "dso.h"
+#include "host-match.h"
+#include "namespaces.h"
+#include "symbol.h"
+#include "util.h"
+#include "vdso.h"
+
+static bool read_file_id(const struct inject_origin *origin, const char *path, struct build_id *id)
+{
+	struct build_id found = { .size = 0, };
+
+	if (filename__read_build_id(path, &found) <= 0 || !filename__fits_arch(path, origin->arch))
+		return false;
+	*id = found;
+	return true;
+}
+
+/* The process may still be running, in a container or a chroot. */
+static void read_mapped_id(const struct inject_origin *origin, const char *path, pid_t pid,
+			   struct build_id *id)
+{
+	struct nsinfo *nsi = pid > 0 ? nsinfo__new(pid) : NULL;
+	struct nscookie cookie;
+
+	nsinfo__mountns_enter(nsi, &cookie);
+	if (!read_file_id(origin, path, id) && nsi) {
+		char *in_root = filename_with_chroot(nsinfo__pid(nsi), path);
+
+		if (in_root)
+			read_file_id(origin, in_root, id);
+		free(in_root);
+	}
+	nsinfo__mountns_exit(&cookie);
+	nsinfo__put(nsi);
+}
+
+static void read_vdso_id(const struct inject_origin *origin, struct build_id *id)
+{
+	unsigned long address = getauxval(AT_SYSINFO_EHDR);
+	const ElfW(Ehdr) * image = (void *)address;
+	int fd = data_tmpfile();
+	char path[32];
+
+	if (fd < 0)
+		return;
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	if (image && writen(fd, image, image->e_shoff + image->e_shnum * image->e_shentsize) > 0)
+		read_file_id(origin, path, id);
+	close(fd);
+}
+
+void inject_local__read_id(const struct inject_origin *origin, const char *name, bool in_kernel,
+			   pid_t pid, struct build_id *id)
+{
+	char notes[PATH_MAX];
+
+	if (name[0] == '/') {
+		read_mapped_id(origin, name, pid, id);
+		return;
+	}
+
+	/* The rest is the running kernel's. A recording that names no kernel may be of any. */
+	if (name[0] != '[' || !(origin->release || origin->kernel_id) ||
+	    !is_running_kernel(origin->arch, origin->release, origin->kernel_id))
+		return;
+
+	if (is_vdso_map(name)) {
+		read_vdso_id(origin, id);
+	} else if (!strcmp(name, DSO__NAME_KALLSYMS)) {
+		sysfs__read_build_id("/sys/kernel/notes", id);
+	} else if (in_kernel) {
+		snprintf(notes, sizeof(notes), "/sys/module/%.*s/notes/.note.gnu.build-id",
+			 (int)strcspn(name + 1, "]/"), name + 1);
+		sysfs__read_build_id(notes, id);
+	}
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The lists of 'perf inject --known-build-ids': parse them, and look up a path. */
+#ifndef __PERF_KNOWN_BUILD_IDS_H
+#define __PERF_KNOWN_BUILD_IDS_H
+
+#include <stdbool.h>
+
+#include "build-id.h"
+#include "hashmap.h"
+
+#define KNOWN_BUILD_IDS_MAX_LINES	(1U << 24)
+
+struct known_build_id {
+	/* Another ID for the same path */
+	struct known_build_id	*other;
+	/* The next one in the lists */
+	struct known_build_id	*next;
+	struct build_id		id;
+	/* Set by the user of the list */
+	bool			applied;
+	bool			replaced;
+	/* Where it was listed, as @source:@line */
+	unsigned int		line;
+	const char		*source;
+	char			path[];
+};
+
+struct known_build_ids {
+	struct hashmap		by_path;
+	struct known_build_id	*first;
+	struct known_build_id	**last;
+	/* The first path that looks like a kernel image */
+	struct known_build_id	*vmlinux;
+	/* Whether there was a list, if only an empty one */
+	bool			given;
+	unsigned int		nr_lines;
+	unsigned int		nr_inline;
+	struct strlist		*sources;
+};
+
+void known_build_ids__init(struct known_build_ids *known);
+void known_build_ids__exit(struct known_build_ids *known);
+
+/* Add one option's "ID PATH" and "file://LIST" items. Returns 0, or -errno after a message. */
+int known_build_ids__parse(struct known_build_ids *known, const char *items);
+
+/* The first of the IDs listed for @path, or NULL. */
+struct known_build_id *known_build_ids__find(const struct known_build_ids *known,
+					     const char *path);
+/* 'perf buildid-list' names the kernel after its vmlinux, if it had one. */
+struct known_build_id *known_build_ids__find_kernel(const struct known_build_ids *known);
+
+/* One line on stderr, and with -v one for each entry. */
+void known_build_ids__report(const struct known_build_ids *known);
+
+#endif /* __PERF_KNOWN_BUILD_IDS_H */
