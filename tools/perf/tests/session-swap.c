@@ -25,8 +25,8 @@
 
 struct comparison {
 	struct data_visitor	visitor;
-	union perf_event	original;
-	union perf_event	read_back;
+	const union perf_event	*original;
+	const union perf_event	*read_back;
 	unsigned int		nr_wrong;
 };
 
@@ -157,7 +157,7 @@ static void compare_field(struct data_walk *walk, const struct data_field *field
 			  const u8 *bytes, size_t size)
 {
 	struct comparison *c = container_of(walk->visitor, struct comparison, visitor);
-	size_t offset = bytes - (u8 *)&c->original;
+	size_t offset = bytes - (const u8 *)c->original;
 
 	if (field->kind == DATA_PAD)
 		return;
@@ -165,9 +165,9 @@ static void compare_field(struct data_walk *walk, const struct data_field *field
 	if (field->kind == DATA_TEXT || field->kind == DATA_STRING || field->kind == DATA_CSTRING)
 		size = strnlen((const char *)bytes, size);
 
-	if (memcmp(bytes, (u8 *)&c->read_back + offset, size)) {
+	if (memcmp(bytes, (const u8 *)c->read_back + offset, size)) {
 		pr_debug("%s: %s, at offset %zu, is not swapped right\n",
-			 data_layout__record_name(c->original.header.type), field->name, offset);
+			 data_layout__record_name(c->original->header.type), field->name, offset);
 		c->nr_wrong++;
 	}
 }
@@ -175,24 +175,28 @@ static void compare_field(struct data_walk *walk, const struct data_field *field
 static int check_record(struct perf_session *session, const struct data_recording *recording,
 			u32 type, unsigned int variant)
 {
-	struct comparison c = { .visitor.value = compare_field };
-	union perf_event foreign, *event;
+	union perf_event original, foreign, read_back, *event;
+	struct comparison c = {
+		.visitor.value = compare_field,
+		.original = &original,
+		.read_back = &read_back,
+	};
 	struct data_walk walk;
 
-	fill_record(&c.original, type, variant);
+	fill_record(&original, type, variant);
 	data_walk__init(&walk, recording, /*foreign=*/false, /*visitor=*/NULL);
-	TEST_ASSERT_VAL("fill_record() knows the type", fit_record(&walk, &c.original));
+	TEST_ASSERT_VAL("fill_record() knows the type", fit_record(&walk, &original));
 
-	foreign = c.original;
+	foreign = original;
 	TEST_ASSERT_VAL("the tables swap it", data_swap__record(recording, &foreign, false) >= 0);
 	TEST_ASSERT_VAL("write", pwrite(perf_data__fd(session->data), &foreign,
 					MAX_RECORD_SIZE, 0) == MAX_RECORD_SIZE);
 	TEST_ASSERT_VAL("the session swaps it",
-			!perf_session__peek_event(session, 0, &c.read_back, sizeof(c.read_back),
+			!perf_session__peek_event(session, 0, &read_back, sizeof(read_back),
 						  &event, /*sample=*/NULL));
 
 	data_walk__init(&walk, recording, /*foreign=*/false, &c.visitor);
-	TEST_ASSERT_VAL("walk", !data_walk__record(&walk, &c.original));
+	TEST_ASSERT_VAL("walk", !data_walk__record(&walk, &original));
 	return c.nr_wrong ? TEST_FAIL : TEST_OK;
 }
 

@@ -30,9 +30,6 @@ bool filename__has_build_id(const char *path, const struct build_id *bid);
 bool build_id_cache__find(const struct build_id *bid, const char *file,
 			  char sbuild_id[SBUILD_ID_SIZE]);
 
-/* Append xx/yyyy.debug to @path, a .build-id directory with its last slash. */
-void build_id__append_debug_file(const struct build_id *bid, char *path, size_t size);
-
 /*
  * Download the executable or the debuginfo of @bid from $DEBUGINFOD_URLS and
  * check its ID. Returns its path in the debuginfod client's cache, to be freed,

@@ -9,7 +9,6 @@
 #include <stdbool.h>
 
 struct build_id;
-struct dso;
 struct machine;
 
 /*
@@ -32,8 +31,5 @@ void machine__warn_other_kernel(struct machine *machine);
 
 /* Whether @path, found by searching, can be the vmlinux of a kernel with no recorded ID. */
 bool machine__accepts_vmlinux(struct machine *machine, const char *path);
-
-/* Whether @path has the build ID of @dso or, if there is none, fits its machine. */
-bool dso__accepts_file(struct dso *dso, const char *path);
 
 #endif /* __PERF_HOST_MATCH_H */

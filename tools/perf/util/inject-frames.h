@@ -8,6 +8,9 @@
 #include <linux/perf_event.h>
 #include <linux/types.h>
 
+/* On arm64, perf record -g adds this one register, which holds a leaf function's caller. */
+#define INJECT_ARM64_LR_MASK (1ULL << 30)
+
 struct inject_frames {
 	u64				ip;
 	/* Of @ip */

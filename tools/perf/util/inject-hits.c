@@ -12,7 +12,8 @@
 #include "inject-frames.h"
 #include "inject-ids.h"
 
-#define NO_PID	INT_MIN
+#define NO_PID		INT_MIN
+#define MODE_BITS	3
 
 struct inject_change {
 	struct inject_moment	when;
@@ -30,8 +31,7 @@ struct waiting_sample {
 	u64	ip;
 	pid_t	pid;
 	u16	nr_chain;
-	u16	nr_branches:13;
-	u16	cpumode:3;
+	u16	branches_and_mode;
 	u64	frames[];
 };
 
@@ -163,12 +163,13 @@ static size_t waiting_size(size_t nr_chain, size_t nr_branches)
 static void test_samples(void *arg, const void *items, size_t size)
 {
 	struct visit *visit = arg;
-	const struct waiting_sample *sample;
 
-	for (size_t at = 0; at < size; at += waiting_size(sample->nr_chain, sample->nr_branches)) {
+	for (size_t at = 0; at < size;) {
+		const struct waiting_sample *sample = items + at;
+		size_t nr_branches = sample->branches_and_mode >> MODE_BITS;
 		struct inject_frames frames;
 
-		sample = items + at;
+		at += waiting_size(sample->nr_chain, nr_branches);
 		if (sample->time < visit->after || sample->time > visit->up_to)
 			continue;
 
@@ -182,10 +183,10 @@ static void test_samples(void *arg, const void *items, size_t size)
 		visit->when.change = sample->nr_changes;
 		frames = (struct inject_frames) {
 			.ip		= sample->ip,
-			.cpumode	= sample->cpumode,
+			.cpumode	= sample->branches_and_mode & PERF_RECORD_MISC_CPUMODE_MASK,
 			.nr_chain	= sample->nr_chain,
 			.chain		= sample->frames,
-			.nr_branches	= sample->nr_branches,
+			.nr_branches	= nr_branches,
 			.branches	= (const void *)(sample->frames + sample->nr_chain),
 		};
 		inject_frames__for_each(&frames, touch, visit);
@@ -281,39 +282,70 @@ static int add_fork(struct inject_hits *hits, const struct perf_record_fork *for
 	return change.is_new_process || inherits ? add_change(hits, &change, time) : 0;
 }
 
-static int add_sample(struct inject_hits *hits, const struct data_sample *sample, u16 cpumode,
-		      u64 time)
+/* If mappings have no time, perf does not sort at all. */
+static __always_inline u64 note_time(struct inject_hits *hits, const struct data_sample *sample)
 {
-	size_t size = waiting_size(sample->nr_chain, sample->nr_branches);
+	if (sample->time == UINT64_MAX || !sample->event->attr.sample_id_all)
+		return 0;
+	hits->max_time = max(hits->max_time, sample->time);
+	return sample->time;
+}
+
+static __always_inline bool has_link_register(const struct data_sample *sample)
+{
+	return sample->user_regs && sample->event->attr.sample_regs_user == INJECT_ARM64_LR_MASK;
+}
+
+static noinline void test_at_once(struct inject_hits *hits, const void *waiting, size_t size)
+{
+	struct visit visit = { .hits = hits, .when.flush = hits->nr_flushes };
+
+	test_samples(&visit, waiting, size);
+	hits->this_round.size -= size;
+}
+
+static __always_inline int add_sample(struct inject_hits *hits, const struct data_sample *sample)
+{
+	size_t nr_chain = sample->nr_chain + has_link_register(sample);
+	size_t size = waiting_size(nr_chain, sample->nr_branches);
 	struct waiting_sample *waiting = inject_backlog__add(&hits->this_round, size);
+	u64 time = note_time(hits, sample);
+	void *frames;
 
 	if (!waiting)
 		return fail(-errno);
 
-	*waiting = (struct waiting_sample) {
-		.time		= time,
-		.nr_changes	= hits->nr_changes_ever,
-		.ip		= sample->ip,
-		.pid		= sample->pid,
-		.nr_chain	= sample->nr_chain,
-		.nr_branches	= sample->nr_branches,
-		.cpumode	= cpumode,
-	};
+	waiting->time = time;
+	waiting->nr_changes = hits->nr_changes_ever;
+	waiting->ip = sample->ip;
+	waiting->pid = sample->pid;
+	waiting->nr_chain = nr_chain;
+	waiting->branches_and_mode = sample->nr_branches << MODE_BITS | sample->cpumode;
+
+	/* A chain starts in user space unless it says otherwise. */
+	frames = waiting->frames;
+	if (has_link_register(sample))
+		frames = mempcpy(frames, sample->user_regs, sizeof(u64));
 	if (sample->nr_chain)
-		memcpy(waiting->frames, sample->chain, sample->nr_chain * sizeof(u64));
+		frames = mempcpy(frames, sample->chain, sample->nr_chain * sizeof(u64));
 	if (sample->nr_branches)
-		memcpy(waiting->frames + sample->nr_chain, sample->branches,
+		memcpy(frames, sample->branches,
 		       sample->nr_branches * sizeof(struct perf_branch_entry));
 
-	if (time) {
+	if (time)
 		hits->min_time = min(hits->min_time, time);
-	} else {
-		struct visit visit = { .hits = hits, .when.flush = hits->nr_flushes };
-
-		test_samples(&visit, waiting, size);
-		hits->this_round.size -= size;
-	}
+	else
+		test_at_once(hits, waiting, size);
 	return 0;
+}
+
+int inject_hits__samples(struct inject_hits *hits, const struct data_sample_run *run)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < run->nr && !err; i++)
+		err = add_sample(hits, &run->samples[i]);
+	return err;
 }
 
 int inject_hits__record(struct inject_hits *hits, const void *record,
@@ -331,14 +363,13 @@ int inject_hits__record(struct inject_hits *hits, const void *record,
 	    !data_sample__peek(&sample, recording, record))
 		return 0;
 
-	/* If mappings have no time, perf does not sort at all. */
-	time = sample.time != UINT64_MAX && sample.event->attr.sample_id_all ? sample.time : 0;
-	hits->max_time = max(hits->max_time, time);
-
-	if (header.type == PERF_RECORD_SAMPLE)
-		return add_sample(hits, &sample, header.misc & PERF_RECORD_MISC_CPUMODE_MASK, time);
+	/* A deferred callchain has no IP of its own. */
 	if (header.type == PERF_RECORD_CALLCHAIN_DEFERRED)
-		return add_sample(hits, &sample, PERF_RECORD_MISC_CPUMODE_UNKNOWN, time);
+		sample.cpumode = PERF_RECORD_MISC_CPUMODE_UNKNOWN;
+	if (header.type == PERF_RECORD_SAMPLE || header.type == PERF_RECORD_CALLCHAIN_DEFERRED)
+		return add_sample(hits, &sample);
+
+	time = note_time(hits, &sample);
 	if (header.type == PERF_RECORD_FORK && !inject_ids__is_guest(header.misc))
 		return add_fork(hits, record, time);
 	if (mapping && !mapping->in_guest)

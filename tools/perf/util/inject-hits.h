@@ -14,6 +14,7 @@
 #include "inject-backlog.h"
 #include "inject-space.h"
 
+struct data_sample_run;
 struct inject_change;
 struct inject_mapping;
 
@@ -49,6 +50,8 @@ void inject_hits__exit(struct inject_hits *hits);
 /* Show it every record before that is written. @mapping is for MMAP and MMAP2. */
 int inject_hits__record(struct inject_hits *hits, const void *record,
 			const struct inject_mapping *mapping);
+/* The same for many samples at once. */
+int inject_hits__samples(struct inject_hits *hits, const struct data_sample_run *run);
 int inject_hits__finish(struct inject_hits *hits);
 
 #endif /* __PERF_INJECT_HITS_H */

@@ -349,7 +349,8 @@ int inject_ids__add_mapping(struct inject_ids *ids, const union perf_event *even
 
 	*mapping = (struct inject_mapping) {
 		.pid		= mmap->pid,
-		.in_kernel	= cpumode == PERF_RECORD_MISC_KERNEL || strstarts(name, KERNEL_PREFIX),
+		.in_kernel	= cpumode == PERF_RECORD_MISC_KERNEL ||
+				  strstarts(name, KERNEL_PREFIX),
 		.in_guest	= inject_ids__is_guest(cpumode),
 		.start		= mmap->start,
 		.last		= mmap->start + mmap->len - 1,

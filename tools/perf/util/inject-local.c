@@ -48,9 +48,9 @@ static void read_mapped_id(const struct inject_origin *origin, const char *path,
 	nsinfo__put(nsi);
 }
 
-static void read_vdso_id(const struct inject_origin *origin, struct build_id *id)
+static void read_vdso_id(const struct inject_origin *origin, unsigned long address,
+			 struct build_id *id)
 {
-	unsigned long address = getauxval(AT_SYSINFO_EHDR);
 	const ElfW(Ehdr) * image = (void *)address;
 	int fd = data_tmpfile();
 	char path[32];
@@ -80,7 +80,7 @@ void inject_local__read_id(const struct inject_origin *origin, const char *name,
 		return;
 
 	if (is_vdso_map(name)) {
-		read_vdso_id(origin, id);
+		read_vdso_id(origin, getauxval(AT_SYSINFO_EHDR), id);
 	} else if (!strcmp(name, DSO__NAME_KALLSYMS)) {
 		sysfs__read_build_id("/sys/kernel/notes", id);
 	} else if (in_kernel) {

@@ -57,6 +57,22 @@ void inject_resolver__exit(struct inject_resolver *resolver)
 	inject_space__exit(&resolver->kernel);
 }
 
+/*
+ * Sorting holds the others back by a round, but not a record that came too
+ * late. One more round keeps a reader from moving that ahead of them.
+ */
+int inject_resolver__keep_order(struct inject_resolver *resolver, const struct perf_sample *sample)
+{
+	struct perf_event_header round = { .type = PERF_RECORD_FINISHED_ROUND, .size = sizeof(round) };
+	bool is_late;
+
+	if (!resolver->has_rounds || !sample->time || sample->time == UINT64_MAX)
+		return 0;
+	is_late = sample->time < resolver->time;
+	resolver->time = sample->time;
+	return is_late ? data_writer__record(resolver->ids->writer, &round) : 0;
+}
+
 static bool holds_back(const struct inject_resolver *resolver)
 {
 	return resolver->ids->style == BID_RWS__MMAP2_BUILDID_LAZY;
@@ -108,7 +124,8 @@ static int label_dso(struct inject_resolver *resolver, struct machine *machine,
 	int err = 0;
 
 	if (dso)
-		err = hashmap__set(&resolver->binary_by_dso, RC_CHK_ACCESS(dso), binary, NULL, NULL);
+		err = hashmap__set(&resolver->binary_by_dso, RC_CHK_ACCESS(dso), binary,
+				   NULL, NULL);
 	/* The unwinder must not go by a newer file of that name. */
 	if (dso && id)
 		dso__set_build_id(dso, id);
@@ -220,8 +237,10 @@ int inject_resolver__sample(struct inject_resolver *resolver, union perf_event *
 {
 	struct visit visit = { .resolver = resolver, .sample = sample, .machine = machine };
 	struct inject_frames frames = { .ip = sample->ip };
+	const struct regs_dump *regs = sample->user_regs;
 	u64 nr_hit = resolver->ids->nr_hit;
 
+	inject_resolver__keep_order(resolver, sample);
 	if (event->header.type == PERF_RECORD_SAMPLE)
 		frames.cpumode = sample->cpumode;
 	if (sample->callchain) {
@@ -238,7 +257,9 @@ int inject_resolver__sample(struct inject_resolver *resolver, union perf_event *
 		return -ENOMEM;
 
 	inject_frames__for_each(&frames, touch, &visit);
-	if (sample->user_regs && sample->user_regs->regs && sample->callchain)
+	if (regs && regs->regs && regs->mask == INJECT_ARM64_LR_MASK)
+		touch(&visit, /*in_kernel=*/false, regs->regs[0]);
+	if (regs && regs->regs && sample->user_stack.size)
 		sample__for_each_callchain_node(visit.thread, sample, PERF_MAX_STACK_DEPTH,
 						/*symbols=*/false, touch_unwound, &visit);
 	thread__put(visit.thread);

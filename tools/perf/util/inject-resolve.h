@@ -24,10 +24,17 @@ struct inject_resolver {
 	struct inject_space	kernel;
 	/* The kernel's mappings that no sample has needed yet */
 	struct list_head	held;
+	/* Whether the session sorts and flushes each round; set by the caller */
+	bool			has_rounds;
+	/* Of the last record that the session delivered */
+	u64			time;
 };
 
 void inject_resolver__init(struct inject_resolver *resolver, struct inject_ids *ids);
 void inject_resolver__exit(struct inject_resolver *resolver);
+
+/* Before any record that the session has sorted is written. Returns 0 or -errno. */
+int inject_resolver__keep_order(struct inject_resolver *resolver, const struct perf_sample *sample);
 
 /* Add an MMAP or MMAP2 to @machine. Returns 1 if it is held back, 0 or -errno. */
 int inject_resolver__mapping(struct inject_resolver *resolver, union perf_event *event,

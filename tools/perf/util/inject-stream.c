@@ -76,13 +76,24 @@ static int filter(void *arg, const void *record)
 		return filter_mapping(stream, record);
 	if (type == PERF_RECORD_HEADER_BUILD_ID)
 		return inject_ids__add_build_id(&stream->ids, record) ?: DATA_FILTER_TAKEN;
+	/* AUX data is not decoded, so no mapping is known to be unused. */
+	if (type == PERF_RECORD_AUXTRACE_INFO && stream->ids.style == BID_RWS__MMAP2_BUILDID_LAZY)
+		stream->ids.style = BID_RWS__MMAP2_BUILDID_ALL;
 	if (type == PERF_RECORD_AUXTRACE)
 		inject_ids__hit_all(&stream->ids);
 	return stream->finds_hits ? inject_hits__record(&stream->hits, record, NULL) : 0;
 }
 
+static int see_samples(void *arg, const struct data_sample_run *run)
+{
+	struct inject_stream *stream = arg;
+
+	return stream->finds_hits ? inject_hits__samples(&stream->hits, run) : 0;
+}
+
 int inject_stream__copy(struct inject_stream *stream)
 {
+	stream->input.see_samples = see_samples;
 	return data_native__copy(&stream->input, &stream->writer,
 				 stream->ids.style == BID_RWS__NONE ? NULL : filter, stream);
 }

@@ -12,7 +12,6 @@
 #include "data-format/input.h"
 #include "debug.h"
 #include "dso.h"
-#include "string2.h"
 #include "strlist.h"
 
 #define FILE_PREFIX	"file://"
@@ -29,10 +28,8 @@ struct place {
 	const char	*item;
 };
 
-static size_t path_hash(long key, void *ctx __maybe_unused)
+static u32 path_hash(const char *path, size_t len)
 {
-	const char *path = (const char *)key;
-	size_t len = strlen(path);
 	u64 hash = len, word = 0;
 
 	/* Not str_hash(): a byte at a time, long lists spend most of their time there. */
@@ -45,20 +42,14 @@ static size_t path_hash(long key, void *ctx __maybe_unused)
 	return hash ^ (hash >> 32);
 }
 
-static bool path_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
 void known_build_ids__init(struct known_build_ids *known)
 {
 	*known = (struct known_build_ids) { .last = &known->first };
-	hashmap__init(&known->by_path, path_hash, path_equal, NULL);
 }
 
 void known_build_ids__exit(struct known_build_ids *known)
 {
-	hashmap__clear(&known->by_path);
+	free(known->buckets);
 	while (known->first) {
 		struct known_build_id *entry = known->first;
 
@@ -68,12 +59,26 @@ void known_build_ids__exit(struct known_build_ids *known)
 	strlist__delete(known->sources);
 }
 
-/* How much of @text has no control character, other than tabs. */
+static bool is_control(u8 c)
+{
+	return ((c < ' ') & (c != '\t')) | (c == 0x7f);
+}
+
+static bool has_control(const char *text, size_t len)
+{
+	u8 found = 0;
+
+	/* With no branch this gets vectorized. */
+	for (size_t i = 0; i < len; i++)
+		found |= is_control(text[i]);
+	return found;
+}
+
 static size_t printable_len(const char *text)
 {
 	size_t len = 0;
 
-	while (((u8)text[len] >= ' ' && text[len] != 0x7f) || text[len] == '\t')
+	while (!is_control(text[len]))
 		len++;
 	return len;
 }
@@ -88,35 +93,76 @@ static int refuse(const struct place *place, const char *cause)
 	return -EINVAL;
 }
 
+static struct known_build_id *lookup(const struct known_build_ids *known, const char *path,
+				     size_t len, u32 hash)
+{
+	struct known_build_id *entry = NULL;
+
+	if (known->nr_buckets)
+		entry = known->buckets[hash & (known->nr_buckets - 1)];
+	while (entry &&
+	       (entry->hash != hash || strncmp(entry->path, path, len) || entry->path[len]))
+		entry = entry->collision;
+	return entry;
+}
+
+static void link_path(struct known_build_ids *known, struct known_build_id *entry)
+{
+	struct known_build_id **bucket = &known->buckets[entry->hash & (known->nr_buckets - 1)];
+
+	entry->collision = *bucket;
+	*bucket = entry;
+}
+
+static int grow(struct known_build_ids *known)
+{
+	size_t nr = known->nr_buckets * 8 ?: 1024;
+	void *buckets = calloc(nr, sizeof(*known->buckets));
+
+	if (!buckets)
+		return -ENOMEM;
+	free(known->buckets);
+	known->buckets = buckets;
+	known->nr_buckets = nr;
+
+	for (struct known_build_id *entry = known->first; entry; entry = entry->next) {
+		if (entry->is_first)
+			link_path(known, entry);
+	}
+	return 0;
+}
+
 static int add_entry(struct known_build_ids *known, const struct place *place,
 		     const struct build_id *id, const char *path, size_t len)
 {
-	struct known_build_id *entry = malloc(sizeof(*entry) + len + 1), *listed;
-	int err;
+	u32 hash = path_hash(path, len);
+	struct known_build_id *entry, *previous = NULL;
+	unsigned int nr_ids = 0;
 
+	for (entry = lookup(known, path, len, hash); entry; entry = entry->other) {
+		if (build_id__equal(&entry->id, id))
+			return 0;
+		if (++nr_ids == KNOWN_BUILD_IDS_MAX_PER_PATH)
+			return refuse(place, "the path has more than 10000 different build IDs");
+		previous = entry;
+	}
+
+	if (known->nr_paths * 2 >= known->nr_buckets && grow(known))
+		return refuse(place, strerror(ENOMEM));
+	entry = malloc(sizeof(*entry) + len + 1);
 	if (!entry)
 		return refuse(place, strerror(ENOMEM));
 	*entry = (struct known_build_id) {
-		.id = *id, .source = place->source, .line = place->line,
+		.hash = hash, .is_first = !previous, .id = *id,
+		.source = place->source, .line = place->line,
 	};
 	memcpy(entry->path, path, len + 1);
 
-	err = hashmap__insert(&known->by_path, entry->path, entry, HASHMAP_ADD, NULL, &listed);
-	if (err == -EEXIST) {
-		while (!build_id__equal(&listed->id, id)) {
-			if (!listed->other)
-				listed->other = entry;
-			listed = listed->other;
-		}
-		err = 0;
-		if (listed != entry) {
-			free(entry);
-			return 0;
-		}
-	}
-	if (err) {
-		free(entry);
-		return refuse(place, strerror(-err));
+	if (previous) {
+		previous->other = entry;
+	} else {
+		link_path(known, entry);
+		known->nr_paths++;
 	}
 
 	if (!known->vmlinux && strstarts(strrchr(path, '/') ?: "", "/vmlinux"))
@@ -143,6 +189,12 @@ static bool ends_with_id(const char *row, size_t len)
 	return digits >= 2 * BUILD_ID_SIZE_LLD && digits < len && isspace(row[len - digits - 1]);
 }
 
+/* Unlike hex(), this has no branch for random digits to mispredict. */
+static u8 digit_value(u8 digit)
+{
+	return (digit & 0xf) + 9 * (digit >> 6);
+}
+
 /* @row has room for a NUL after its @len bytes. */
 static int parse_row(struct known_build_ids *known, const struct place *place,
 		     char *row, size_t len)
@@ -164,7 +216,7 @@ static int parse_row(struct known_build_ids *known, const struct place *place,
 	indent = strspn(row, BLANKS);
 	row += indent;
 
-	if (row + printable_len(row) != end)
+	if (has_control(row, end - row))
 		return refuse(place, row[printable_len(row)] ? "the line has a control character" :
 				     "the line has a NUL byte; a list is UTF-8 or ASCII text");
 	if (row == end || row[0] == '#')
@@ -190,7 +242,7 @@ static int parse_row(struct known_build_ids *known, const struct place *place,
 	/* A longer ID is cut, as perf cuts an ELF file's. */
 	id.size = min_t(size_t, digits / 2, BUILD_ID_SIZE);
 	for (size_t i = 0; i < id.size; i++)
-		id.data[i] = hex(row[2 * i]) << 4 | hex(row[2 * i + 1]);
+		id.data[i] = digit_value(row[2 * i]) << 4 | digit_value(row[2 * i + 1]);
 
 	/* Old versions of 'perf buildid-list' print zeros for no ID. */
 	return build_id__is_defined(&id) ? add_entry(known, place, &id, path, end - path) : 0;
@@ -262,7 +314,8 @@ static int parse_item(struct known_build_ids *known, char *item, bool is_alone)
 	/* Among other entries, a path is one that has no ID. */
 	if (*start != '#' && start[strspn(start, HEX_DIGITS)] &&
 	    (*start == '/' || *start == '[' ? is_alone && start == item : is_one_word))
-		return refuse(&place, "expected 'ID PATH'; to read a list, put " FILE_PREFIX " before its name");
+		return refuse(&place,
+			      "expected 'ID PATH'; to read a list, put file:// before its name");
 	return parse_row(known, &place, item, strlen(item));
 }
 
@@ -281,18 +334,14 @@ int known_build_ids__parse(struct known_build_ids *known, const char *items)
 
 struct known_build_id *known_build_ids__find(const struct known_build_ids *known, const char *path)
 {
-	size_t len = strlen(path) - strlen(DELETED);
-	struct known_build_id *entry;
-	char undeleted[PATH_MAX + 1];
+	size_t len = strlen(path);
+	struct known_build_id *entry = lookup(known, path, len, path_hash(path, len));
 
-	if (hashmap__find(&known->by_path, path, &entry))
+	if (entry || len < strlen(DELETED) || strcmp(path + len - strlen(DELETED), DELETED))
 		return entry;
 
-	if (len >= sizeof(undeleted) || strcmp(path + len, DELETED))
-		return NULL;
-	memcpy(undeleted, path, len);
-	undeleted[len] = '\0';
-	return hashmap__find(&known->by_path, undeleted, &entry) ? entry : NULL;
+	len -= strlen(DELETED);
+	return lookup(known, path, len, path_hash(path, len));
 }
 
 struct known_build_id *known_build_ids__find_kernel(const struct known_build_ids *known)

@@ -6,15 +6,20 @@
 #include <stdbool.h>
 
 #include "build-id.h"
-#include "hashmap.h"
 
 #define KNOWN_BUILD_IDS_MAX_LINES	(1U << 24)
+#define KNOWN_BUILD_IDS_MAX_PER_PATH	10000
+
+struct strlist;
 
 struct known_build_id {
 	/* Another ID for the same path */
 	struct known_build_id	*other;
-	/* The next one in the lists */
+	/* The next one in the lists, and the next path in its bucket */
 	struct known_build_id	*next;
+	struct known_build_id	*collision;
+	u32			hash;
+	bool			is_first;
 	struct build_id		id;
 	/* Set by the user of the list */
 	bool			applied;
@@ -26,7 +31,10 @@ struct known_build_id {
 };
 
 struct known_build_ids {
-	struct hashmap		by_path;
+	/* Not a hashmap: that allocates for each entry, and hashes anew as it grows. */
+	struct known_build_id	**buckets;
+	size_t			nr_buckets;
+	size_t			nr_paths;
 	struct known_build_id	*first;
 	struct known_build_id	**last;
 	/* The first path that looks like a kernel image */

@@ -178,14 +178,14 @@ static void add_repair_command(struct strbuf *text, const char *input)
 	free(path);
 }
 
-/* Return: -EBADMSG if damage was noted since the last call, else 0. */
+/* Return: -EBADMSG if damage is yet to be reported, else the result of processing, if any. */
 int perf_session__report_damage(struct perf_session *session)
 {
 	struct session_problems *problems = session->problems;
 	struct strbuf text = STRBUF_INIT;
 
 	if (!problems || !problems->nr_damaged)
-		return 0;
+		return problems ? problems->error : 0;
 
 	strbuf_addstr(&text, problems->damage ?: "The recording is damaged.\n");
 	if (problems->nr_damaged > MAX_DAMAGE_LINES)

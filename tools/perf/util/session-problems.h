@@ -24,6 +24,8 @@ struct session_problems {
 	/* Damage not yet reported: how much, and a line each for the first few. */
 	u64			nr_damaged;
 	char			*damage;
+	/* What perf_session__process_events() last returned. */
+	int			error;
 };
 
 const char *perf_session__input_name(const struct perf_session *session);

@@ -9,6 +9,7 @@
 #include "build-id-entry.h"
 #include "describe.h"
 #include "progress.h"
+#include "sample.h"
 #include "swap.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -305,7 +306,7 @@ static int copy_payload(struct copy *copy)
 	return size;
 }
 
-static __always_inline int copy_record(struct copy *copy, struct data_record *record)
+static int copy_record(struct copy *copy, struct data_record *record)
 {
 	struct data_native *native = copy->native;
 	struct data_writer *writer = copy->writer;
@@ -330,6 +331,30 @@ static __always_inline int copy_record(struct copy *copy, struct data_record *re
 	return ret || !record->payload_size ? ret : copy_payload(copy);
 }
 
+/* Nearly all of a recording is samples in a row, which need neither a walk nor a change. */
+static int copy_samples(struct copy *copy)
+{
+	struct data_native *native = copy->native;
+	struct data_window *window = native->reader.window;
+	struct data_sample_run run;
+	int err;
+
+	if (native->reader.recording.foreign || (copy->filter && !native->see_samples))
+		return 0;
+
+	do {
+		data_sample_run__peek(&run, &native->reader.recording, window->pos,
+				      data_window__left(window));
+		if (!run.nr)
+			return 0;
+
+		err = copy->filter ? native->see_samples(copy->arg, &run) : 0;
+		err = err ?: data_writer__lend(copy->writer, window->pos, run.size);
+		window->pos += run.size;
+	} while (!err && run.nr == DATA_SAMPLE_RUN_MAX);
+	return err;
+}
+
 int data_native__copy(struct data_native *native, struct data_writer *writer,
 		      data_filter_fn filter, void *arg)
 {
@@ -346,8 +371,11 @@ int data_native__copy(struct data_native *native, struct data_writer *writer,
 		at += sizeof(record) + record.header.size;
 		ret = copy_record(&copy, &record);
 	}
-	while (!ret && (ret = data_reader__next(&native->reader, &record)) > 0)
+	while (!ret && (ret = data_reader__next(&native->reader, &record)) > 0) {
 		ret = copy_record(&copy, &record);
+		if (!ret && record.header.type == PERF_RECORD_SAMPLE)
+			ret = copy_samples(&copy);
+	}
 
 	native->reader.before_read = NULL;
 	data_progress__clear();

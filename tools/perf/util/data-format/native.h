@@ -10,11 +10,14 @@
 #include "util/strbuf.h"
 #include "walk.h"
 
+struct data_sample_run;
 struct data_writer;
 
 struct data_native {
 	struct data_reader	reader;
 	struct data_problems	problems;
+	/* If set, sees most samples in place of the filter: faster, but it can't take any. */
+	int			(*see_samples)(void *arg, const struct data_sample_run *run);
 
 	/* The rest is private. */
 	struct data_walk	walk;

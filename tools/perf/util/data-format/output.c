@@ -116,7 +116,7 @@ static bool holds_input(const struct data_output *output, const char *path)
 
 static int keep_earlier_output(const struct data_output *output)
 {
-	char old[PATH_MAX + sizeof(".old.old")];
+	char old[PATH_MAX + sizeof(".old")];
 	struct stat st;
 	int ret;
 
@@ -124,7 +124,8 @@ static int keep_earlier_output(const struct data_output *output)
 		return 0;
 
 	snprintf(old, sizeof(old), "%s.old", output->path);
-	if (holds_input(output, old) && !holds_input(output, output->path)) {
+	/* Only a path shorter than PATH_MAX can hold it. */
+	while (holds_input(output, old)) {
 		pr_warning("%s is the input, so the earlier %s is kept as %s.old\n",
 			   old, output->path, old);
 		strcat(old, ".old");

@@ -56,29 +56,32 @@ static __always_inline void take_chain(struct data_sample *sample, struct cursor
 	sample->chain = take(cursor, nr, sizeof(u64));
 }
 
-static void skip_read_values(struct cursor *cursor, u64 format)
+static __always_inline void skip_read_values(struct cursor *cursor, u64 format)
 {
+	const u64 once = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	const u64 with_each = PERF_FORMAT_ID | PERF_FORMAT_LOST;
 	u64 nr = format & PERF_FORMAT_GROUP ? take_u64(cursor) : 1;
 
-	take(cursor, hweight64(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
-					 PERF_FORMAT_TOTAL_TIME_RUNNING)), sizeof(u64));
-	take(cursor, nr, (1 + hweight64(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST))) * sizeof(u64));
+	take(cursor, hweight64(format & once), sizeof(u64));
+	take(cursor, nr, (1 + hweight64(format & with_each)) * sizeof(u64));
 }
 
-static __always_inline void peek_sample(struct data_sample *sample, struct cursor *cursor)
-{
-	const struct perf_event_attr *attr = &sample->event->attr;
-	u64 fields = attr->sample_type, nr;
+/* One word each: between the time and the read values, and after the user registers */
+#define EARLY_WORDS	(PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |		\
+			 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
+#define LATE_WORDS	(PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT |			\
+			 PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION |			\
+			 PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP |				\
+			 PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE)
+#define UNCOMMON	(PERF_SAMPLE_READ | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK |	\
+			 PERF_SAMPLE_REGS_USER)
+#define UNCHECKED	(PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_AUX |	\
+			 ~(u64)(PERF_SAMPLE_MAX - 1))
 
-	if (fields & PERF_SAMPLE_IDENTIFIER)
-		cursor->pos += sizeof(u64);
-	if (fields & PERF_SAMPLE_IP)
-		sample->ip = take_u64(cursor);
-	take_pid_and_time(sample, cursor, fields);
-	cursor->pos += sizeof(u64) *
-		       (!!(fields & PERF_SAMPLE_ADDR) + !!(fields & PERF_SAMPLE_ID) +
-			!!(fields & PERF_SAMPLE_STREAM_ID) + !!(fields & PERF_SAMPLE_CPU) +
-			!!(fields & PERF_SAMPLE_PERIOD));
+static __always_inline void take_uncommon(struct data_sample *sample, struct cursor *cursor,
+					  const struct perf_event_attr *attr)
+{
+	u64 fields = attr->sample_type, nr;
 
 	if (fields & PERF_SAMPLE_READ)
 		skip_read_values(cursor, attr->read_format);
@@ -92,28 +95,60 @@ static __always_inline void peek_sample(struct data_sample *sample, struct curso
 			cursor->pos += sizeof(u64);
 		sample->nr_branches = nr;
 		sample->branches = take(cursor, nr, sizeof(struct perf_branch_entry));
+		if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_COUNTERS)
+			take(cursor, nr, sizeof(u64));
 	}
+	if ((fields & PERF_SAMPLE_REGS_USER) && take_u64(cursor))
+		sample->user_regs = take(cursor, hweight64(attr->sample_regs_user), sizeof(u64));
+}
+
+static __always_inline void take_sample(struct data_sample *sample, struct cursor *cursor,
+					u64 fields, size_t early_size)
+{
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		cursor->pos += sizeof(u64);
+	if (fields & PERF_SAMPLE_IP)
+		sample->ip = take_u64(cursor);
+	take_pid_and_time(sample, cursor, fields);
+	cursor->pos += early_size;
+
+	if (unlikely(fields & UNCOMMON))
+		take_uncommon(sample, cursor, &sample->event->attr);
+	else if (fields & PERF_SAMPLE_CALLCHAIN)
+		take_chain(sample, cursor);
+}
+
+static __always_inline bool begin(struct data_sample *sample, struct cursor *cursor,
+				  const struct data_recording *recording, const void *record,
+				  struct perf_event_header header)
+{
+	const struct data_event *event = recording->nr_events == 1 ? recording->events[0] :
+		__data_recording__event_of(recording, record, header.type, header.size,
+					   /*foreign=*/false);
+
+	*cursor = (struct cursor) { .bytes = record, .pos = sizeof(header), .size = header.size };
+	*sample = (struct data_sample) {
+		.event = event, .pid = -1, .cpumode = header.misc & PERF_RECORD_MISC_CPUMODE_MASK,
+	};
+	return event;
 }
 
 bool data_sample__peek(struct data_sample *sample, const struct data_recording *recording,
 		       const void *record)
 {
+	const struct perf_event_attr *attr;
 	struct perf_event_header header;
-	struct cursor cursor = { .bytes = record, .pos = sizeof(header) };
-	const struct data_event *event;
+	struct cursor cursor;
 	size_t trailer;
 
 	memcpy(&header, record, sizeof(header));
-	event = recording->nr_events == 1 ? recording->events[0] :
-		__data_recording__event_of(recording, record, header.type, header.size,
-					   /*foreign=*/false);
-	if (!event)
+	if (!begin(sample, &cursor, recording, record, header))
 		return false;
 
-	*sample = (struct data_sample) { .event = event, .pid = -1 };
-	cursor.size = header.size;
-	if (likely(header.type == PERF_RECORD_SAMPLE)) {
-		peek_sample(sample, &cursor);
+	attr = &sample->event->attr;
+	if (header.type == PERF_RECORD_SAMPLE) {
+		take_sample(sample, &cursor, attr->sample_type,
+			    hweight64(attr->sample_type & EARLY_WORDS) * sizeof(u64));
 		return cursor.pos <= cursor.size;
 	}
 
@@ -122,10 +157,42 @@ bool data_sample__peek(struct data_sample *sample, const struct data_recording *
 		take_chain(sample, &cursor);
 	}
 
-	trailer = data_attr__trailer_size(&event->attr);
+	trailer = data_attr__trailer_size(attr);
 	if (cursor.pos + trailer > cursor.size)
 		return false;
 	cursor.pos = cursor.size - trailer;
-	take_pid_and_time(sample, &cursor, trailer ? event->attr.sample_type : 0);
+	take_pid_and_time(sample, &cursor, trailer ? attr->sample_type : 0);
 	return true;
+}
+
+void data_sample_run__peek(struct data_sample_run *run, const struct data_recording *recording,
+			   const void *bytes, size_t size)
+{
+	size_t nr = 0, at = 0, early_size = 0, late_size = 0;
+	struct perf_event_header header;
+	u64 fields = 0;
+
+	for (; nr < DATA_SAMPLE_RUN_MAX && size - at >= sizeof(header); nr++, at += header.size) {
+		struct data_sample *sample = &run->samples[nr];
+		struct cursor cursor;
+
+		memcpy(&header, bytes + at, sizeof(header));
+		if (header.type != PERF_RECORD_SAMPLE || header.size > size - at ||
+		    !begin(sample, &cursor, recording, bytes + at, header))
+			break;
+
+		if (unlikely(fields != sample->event->attr.sample_type)) {
+			fields = sample->event->attr.sample_type;
+			if (fields & UNCHECKED)
+				break;
+			early_size = hweight64(fields & EARLY_WORDS) * sizeof(u64);
+			late_size = hweight64(fields & LATE_WORDS) * sizeof(u64);
+		}
+
+		take_sample(sample, &cursor, fields, early_size);
+		if (cursor.pos + late_size != header.size)
+			break;
+	}
+	run->nr = nr;
+	run->size = at;
 }

@@ -13,12 +13,15 @@ struct data_sample {
 	/* 0, -1 and 0 where the record has none */
 	u64			time;
 	pid_t			pid;
+	u16			cpumode;
 	u64			ip;
 	/* Of u64s and of perf_branch_entries, at any alignment */
 	size_t			nr_chain;
 	const void		*chain;
 	size_t			nr_branches;
 	const void		*branches;
+	/* One for each bit of sample_regs_user; NULL if there are none */
+	const void		*user_regs;
 };
 
 /*
@@ -27,5 +30,18 @@ struct data_sample {
  */
 bool data_sample__peek(struct data_sample *sample, const struct data_recording *recording,
 		       const void *record);
+
+#define DATA_SAMPLE_RUN_MAX 128
+
+/* Samples that lie side by side, and that this quick look has checked to their last byte. */
+struct data_sample_run {
+	size_t			nr;
+	size_t			size;
+	struct data_sample	samples[DATA_SAMPLE_RUN_MAX];
+};
+
+/* Take as many as there are at the front of @bytes, which are in host order. */
+void data_sample_run__peek(struct data_sample_run *run, const struct data_recording *recording,
+			   const void *bytes, size_t size);
 
 #endif /* __PERF_DATA_FORMAT_SAMPLE_H */

@@ -209,6 +209,51 @@ class Lookup(Case):
         rec.sample(ip=2 * BASE)
         self.assertEqual(len(self.perf("buildid-list", "-i", "-", stdin=rec.pipe()).splitlines()), 1)
 
+    def inodes(self, count):
+        """Maps of one path that are all different dsos, and the address of right_name() in each."""
+        rec = pb.Builder()
+        rec.event(sample_id_all=0)
+        for inode in range(1, count + 1):
+            rec.mmap2(100, inode * BASE, 0x100000, str(self.prog), inode=100 - inode)
+        return rec, [inode * BASE + function_offset(program(SHA1)) + 4 for inode in range(1, count + 1)]
+
+    def test_id_is_for_every_inode(self):
+        def check(late):
+            self.add(SHA1)
+            put(program(MD5, "wrong_name"), self.prog)
+            rec, addresses = self.inodes(5)
+            if late:
+                rec.records.append(rec.build_id_entry(str(self.prog), SHA1, kind=pb.BUILD_ID))
+            else:
+                rec.build_id(str(self.prog), SHA1)
+            for address in addresses:
+                rec.sample(ip=address)
+            self.data.write_bytes(rec.pipe() if late else rec.file())
+            self.assertEqual(self.names().split()[1::2], ["right_name"] * 5)
+        self.each([(True,), (False,)], check)
+
+    def test_id_of_mmap2_is_kept(self):
+        def check(*earlier):
+            self.add(SHA1)
+            rec, _ = self.inodes(0)
+            rec.records += [rec.build_id_entry(str(self.prog), name, kind=pb.BUILD_ID) for name in earlier]
+            rec.mmap2(100, BASE, 0x100000, str(self.prog), build_id=SHA1)
+            rec.records.append(rec.build_id_entry(str(self.prog), MD5, kind=pb.BUILD_ID))
+            rec.sample(ip=BASE + function_offset(program(SHA1)) + 4)
+            self.data.write_bytes(rec.pipe())
+            self.assertNamed()
+        self.each([(), (SHA1,)], check)
+
+    def test_longest_path(self):
+        def check(length, form):
+            path = ("/" + "d" * 99) * 40 + "/" + "p" * (length - 4001)
+            rec = self.builder(SHA1, SHA1, path)
+            self.data.write_bytes(form(rec))
+            self.assertEqual(self.perf("buildid-list", "-H", "-i", self.data).split(), [SHA1, path])
+            self.add(SHA1)
+            self.assertNamed()
+        self.each([(length, form) for length in (4088, 4095) for form in (pb.Builder.file, pb.Builder.pipe)], check)
+
     def test_no_source_lines_from_another_build(self):
         (self.dir / ".perfconfig").write_text("[addr2line]\nstyle = addr2line\n")
         self.recording(SHA1, SHA1)
@@ -574,7 +619,8 @@ def unmet_need(case):
     def fails(*command):
         return subprocess.run(command, capture_output=True, env={**os.environ, "HOME": PROGRAMS.name}).returncode
 
-    tools = ["cc", "addr2line", "objdump", "objcopy"] + {Archive: ["tar", "bzip2"], Debuginfod: ["debuginfod"]}.get(case, [])
+    tools = ["cc", "addr2line", "objdump", "objcopy"]
+    tools += {Archive: ["tar", "bzip2"], Debuginfod: ["debuginfod"]}.get(case, [])
     features = ["libelf"] + ["debuginfod"] * (case in (Fetch, Debuginfod))
     needs = [tool for tool in tools if not shutil.which(tool)]
     needs += [f"perf with {name}" for name in features if fails("perf", "check", "feature", "-q", name)]
