@@ -235,7 +235,8 @@ static int test__session_swap(struct test_suite *test __maybe_unused, int subtes
 
 		for (unsigned int variant = 0; variant < NR_VARIANTS; variant++) {
 			if (check_record(&session, &recording, type, variant)) {
-				pr_debug("%s, variant %u: failed\n", perf_event__name(type), variant);
+				pr_debug("%s, variant %u: failed\n",
+					 perf_event__name(type), variant);
 				ret = TEST_FAIL;
 			}
 		}

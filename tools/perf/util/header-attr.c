@@ -19,7 +19,8 @@
 
 static int refuse_bits(const char *input, const char *field, u64 bits)
 {
-	pr_err("%s: an event has unknown %s bit %d (%#" PRIx64 "), so its samples cannot be parsed; use a newer perf\n",
+	pr_err("%s: an event has unknown %s bit %d (%#" PRIx64
+	       "), so its samples cannot be parsed; use a newer perf\n",
 	       input, field, __builtin_ctzll(bits), bits);
 	return -EOPNOTSUPP;
 }

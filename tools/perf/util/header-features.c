@@ -119,7 +119,8 @@ static void drop_lost_features(struct perf_session *session, u64 file_size)
 			strbuf_addf(&lost, " %u", feat);
 	}
 
-	pr_warning("%s: truncated at offset %#" PRIx64 "; the records are whole, but these features are lost:%s\n",
+	pr_warning("%s: truncated at offset %#" PRIx64
+		   "; the records are whole, but these features are lost:%s\n",
 		   session->data->file.path, file_size, lost.buf);
 	strbuf_release(&lost);
 }
@@ -138,7 +139,8 @@ void perf_session__check_file_end(struct perf_session *session, u64 file_size)
 				      "the data size field is 0: 'perf record' was killed, or is still running");
 	} else if (header->feat_offset > file_size) {
 		perf_session__damaged(session, NULL, file_size,
-				      "the file is truncated: %" PRIu64 " bytes of data and all features are missing",
+				      "the file is truncated: %" PRIu64
+				      " bytes of data and all features are missing",
 				      header->feat_offset - file_size);
 		header->data_size = file_size - min(file_size, header->data_offset);
 	} else {

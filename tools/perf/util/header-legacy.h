@@ -8,8 +8,10 @@
 #include <linux/types.h>
 
 struct evlist;
+struct perf_env;
 struct perf_file_section;
 struct perf_header;
+struct perf_record_stat_config;
 struct perf_sample;
 struct perf_session;
 struct perf_trace_event_type;
@@ -24,5 +26,8 @@ void perf_session__attribute_sample(struct perf_session *session, struct perf_sa
 
 bool build_id_entry__has_pid(const struct perf_header *header, u16 entry_size);
 u16 build_id_entry__guess_cpumode(const char *filename);
+
+int stat_config__current_aggr_mode(const struct perf_record_stat_config *config,
+				   const struct perf_env *env, unsigned int recorded);
 
 #endif /* __PERF_HEADER_LEGACY_H */

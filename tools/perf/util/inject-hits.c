@@ -114,7 +114,8 @@ static int apply_change(struct inject_hits *hits, struct inject_change *change)
 		return -ENOMEM;
 	if (!change->is_fork)
 		return inject_space__remove(space, mapping->start, mapping->last, when) ?:
-		       inject_space__add(space, mapping->start, mapping->last, mapping->binary, when);
+		       inject_space__add(space, mapping->start, mapping->last, mapping->binary,
+					 when);
 
 	err = change->is_new_process ? inject_space__remove(space, 0, UINT64_MAX, when) : 0;
 	parent = find_space(hits, change->inherits_from);
@@ -228,7 +229,8 @@ static int flush(struct inject_hits *hits, u64 time)
 		forget_change(hits, &hits->changes[i]);
 	hits->nr_changes -= nr;
 	if (nr)
-		memmove(hits->changes, hits->changes + nr, hits->nr_changes * sizeof(*hits->changes));
+		memmove(hits->changes, hits->changes + nr,
+			hits->nr_changes * sizeof(*hits->changes));
 
 	inject_backlog__clear(&hits->last_round);
 	emptied = hits->last_round;
@@ -271,7 +273,8 @@ static int add_change(struct inject_hits *hits, struct inject_change *change, u6
 static int add_fork(struct inject_hits *hits, const struct perf_record_fork *fork, u64 time)
 {
 	/* The flag marks what perf synthesized for a task that was already running. */
-	bool inherits = fork->pid != fork->ppid && !(fork->header.misc & PERF_RECORD_MISC_FORK_EXEC);
+	bool inherits = fork->pid != fork->ppid &&
+			!(fork->header.misc & PERF_RECORD_MISC_FORK_EXEC);
 	struct inject_change change = {
 		.mapping.pid	= fork->pid,
 		.is_fork	= true,

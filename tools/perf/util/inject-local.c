@@ -11,7 +11,6 @@
 #include <internal/lib.h>
 
 #include "build-id.h"
-#include "data-format/input.h"
 #include "dso.h"
 #include "host-match.h"
 #include "namespaces.h"
@@ -48,19 +47,27 @@ static void read_mapped_id(const struct inject_origin *origin, const char *path,
 	nsinfo__put(nsi);
 }
 
-static void read_vdso_id(const struct inject_origin *origin, unsigned long address,
-			 struct build_id *id)
+/* Once a recording names its vdso by ID, readers look for that only in the cache. */
+static void read_and_cache_vdso(const struct inject_origin *origin, unsigned long address,
+				struct build_id *id)
 {
 	const ElfW(Ehdr) * image = (void *)address;
-	int fd = data_tmpfile();
-	char path[32];
+	char path[PATH_MAX], text[SBUILD_ID_SIZE];
+	int fd;
 
+	snprintf(path, sizeof(path), "%s/perf-vdso.so-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	fd = image ? mkstemp(path) : -1;
 	if (fd < 0)
 		return;
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	if (image && writen(fd, image, image->e_shoff + image->e_shnum * image->e_shentsize) > 0)
-		read_file_id(origin, path, id);
+	if (writen(fd, image, image->e_shoff + image->e_shnum * image->e_shentsize) > 0 &&
+	    read_file_id(origin, path, id)) {
+		build_id__snprintf(id, text, sizeof(text));
+		if (!build_id_cache__cached(text))
+			build_id_cache__add_s(text, path, /*nsi=*/NULL, /*is_kallsyms=*/false,
+					      /*is_vdso=*/true);
+	}
+	unlink(path);
 	close(fd);
 }
 
@@ -80,7 +87,7 @@ void inject_local__read_id(const struct inject_origin *origin, const char *name,
 		return;
 
 	if (is_vdso_map(name)) {
-		read_vdso_id(origin, getauxval(AT_SYSINFO_EHDR), id);
+		read_and_cache_vdso(origin, getauxval(AT_SYSINFO_EHDR), id);
 	} else if (!strcmp(name, DSO__NAME_KALLSYMS)) {
 		sysfs__read_build_id("/sys/kernel/notes", id);
 	} else if (in_kernel) {

@@ -63,7 +63,10 @@ void inject_resolver__exit(struct inject_resolver *resolver)
  */
 int inject_resolver__keep_order(struct inject_resolver *resolver, const struct perf_sample *sample)
 {
-	struct perf_event_header round = { .type = PERF_RECORD_FINISHED_ROUND, .size = sizeof(round) };
+	struct perf_event_header round = {
+		.type = PERF_RECORD_FINISHED_ROUND,
+		.size = sizeof(round),
+	};
 	bool is_late;
 
 	if (!resolver->has_rounds || !sample->time || sample->time == UINT64_MAX)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "data-format/describe.h"
+#include "data-format/event-names.h"
 #include "data-format/progress.h"
 #include "data.h"
 #include "debug.h"
@@ -252,18 +253,22 @@ int inject_stream__take_names(struct inject_stream *stream, struct evlist *evlis
 {
 	struct data_recording *recording = &stream->writer.recording;
 	const char **names = calloc(recording->nr_events + 1, sizeof(*names));
+	char **recorded = data_event_names__new(recording);
 	struct evsel *evsel;
 	size_t i = 0;
-	int err;
+	int err = -ENOMEM;
 
-	if (!names)
-		return data_writer__fail(&stream->writer, -ENOMEM);
-
-	evlist__for_each_entry(evlist, evsel) {
-		if (i < recording->nr_events)
-			names[i++] = evsel__name(evsel);
+	if (names && recorded) {
+		/* The session passes a stream's names on without reading them. */
+		evlist__for_each_entry(evlist, evsel) {
+			if (i == recording->nr_events)
+				break;
+			names[i] = recorded[i] ?: evsel__name(evsel);
+			i++;
+		}
+		err = data_recording__describe(recording, names);
 	}
-	err = data_recording__describe(recording, names);
+	data_event_names__delete(recorded, recording);
 	free(names);
 	return err ? data_writer__fail(&stream->writer, err) : 0;
 }

@@ -83,6 +83,14 @@ static size_t printable_len(const char *text)
 	return len;
 }
 
+static const char *explain_control(char c)
+{
+	if (c == '\r')
+		return "the line has a carriage return inside it; lines end in LF or CRLF";
+	return c ? "the line has a control character" :
+		   "the line has a NUL byte; a list is UTF-8 or ASCII text";
+}
+
 static int refuse(const struct place *place, const char *cause)
 {
 	if (place->item)
@@ -217,8 +225,7 @@ static int parse_row(struct known_build_ids *known, const struct place *place,
 	row += indent;
 
 	if (has_control(row, end - row))
-		return refuse(place, row[printable_len(row)] ? "the line has a control character" :
-				     "the line has a NUL byte; a list is UTF-8 or ASCII text");
+		return refuse(place, explain_control(row[printable_len(row)]));
 	if (row == end || row[0] == '#')
 		return 0;
 
@@ -367,5 +374,8 @@ void known_build_ids__report(const struct known_build_ids *known)
 			 entry->replaced ? "replaced" : entry->applied ? "applied" : "unused",
 			 id, entry->path);
 	}
+	/* This is what a failed 'perf buildid-list > list' leaves. */
+	if (!known->first)
+		pr_warning("Warning: --known-build-ids lists no build ID\n");
 	pr_info("Known build IDs: %u applied, %u replaced, %u unused\n", applied, replaced, unused);
 }

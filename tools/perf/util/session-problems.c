@@ -52,7 +52,8 @@ static void skipped_types__warn(struct skipped_types *skipped, const char *name,
 		len += scnprintf(list + len, sizeof(list) - len, "%s%u", i ? ", " : "",
 				 skipped->types[i]);
 
-	ui__warning("%s: skipped %" PRIu64 " %s%s of unknown type %s%s, probably from a newer kernel or perf\n",
+	ui__warning("%s: skipped %" PRIu64
+		    " %s%s of unknown type %s%s, probably from a newer kernel or perf\n",
 		    name, skipped->count, what, skipped->count == 1 ? "" : "s", list,
 		    skipped->more_types ? " and others" : "");
 	memset(skipped, 0, sizeof(*skipped));

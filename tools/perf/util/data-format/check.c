@@ -9,6 +9,7 @@
 
 #include "print.h"
 #include "problem-log.h"
+#include "progress.h"
 #include "verify.h"
 
 #define BAR_WIDTH	30
@@ -37,6 +38,14 @@ struct check {
 
 static const char * const verdicts[] = { "sound", "damaged", "unreadable" };
 
+static int show_progress(void *arg)
+{
+	const struct data_reader *reader = arg;
+
+	data_progress__show(data_reader__progress(reader), reader->total_size);
+	return 0;
+}
+
 static void check_records(struct check *check)
 {
 	struct data_reader *reader = &check->reader;
@@ -46,6 +55,8 @@ static void check_records(struct check *check)
 
 	data_walk__init(&walk, &reader->recording, reader->recording.foreign, NULL);
 	reader->show_packed = true;
+	reader->before_read = show_progress;
+	reader->before_read_arg = reader;
 
 	while ((ret = data_reader__next(reader, &record)) > 0) {
 		u32 type = record.header.type;
@@ -291,7 +302,9 @@ int data_check(const char *path, bool json)
 	if (!err) {
 		file_size = reader->input.size;
 		data_verify__sections(reader);
+		data_progress__start();
 		check_records(&check);
+		data_progress__clear();
 		file_size = file_size ?: reader->input.end_offset;
 	}
 	status = data_problems__exit_status(&check.log.problems);

@@ -32,7 +32,7 @@ static void warn_unconverted(struct data_native *native, unsigned int unknown)
 		{ DATA_UNKNOWN_RECORD,	"records of unknown type are left out" },
 		{ DATA_UNKNOWN_FEATURE,	"unknown features are left out" },
 		{ DATA_UNKNOWN_BPF,	"BPF programs and their types are left out" },
-		{ DATA_UNKNOWN_STACK,	"user stacks stay as they were, and can't be unwound here" },
+		{ DATA_UNKNOWN_STACK,	"user stacks stay as they were, and can't be unwound" },
 		{ DATA_UNKNOWN_AUX,	"AUX data stays as the hardware wrote it" },
 		{ DATA_UNKNOWN_ATTR,	"attr fields newer than this perf stay as they were" },
 		{ DATA_UNKNOWN_TAIL,	"fields newer than this perf stay as they were" },
@@ -105,10 +105,11 @@ static int describe_feature(struct data_native *native, int feature, struct data
 					     /*to_host=*/true);
 	warn_unconverted(native, unknown);
 
+	if (feature == HEADER_BUILD_ID && in->legacy && renew_build_ids(native, out))
+		return no_memory(native);
+
 	if (unknown & LEFT_OUT)
 		data_recording__clear_feature(out, feature);
-	else if (feature == HEADER_BUILD_ID && in->legacy && renew_build_ids(native, out))
-		return no_memory(native);
 	else
 		data_recording__learn_feature(out, feature);
 	return 0;
@@ -144,13 +145,10 @@ static int describe_legacy_names(struct data_native *native, struct data_recordi
 	return err ? no_memory(native) : 0;
 }
 
-int data_native__describe(struct data_native *native, struct data_recording *out)
+int data_native__describe_now(struct data_native *native, struct data_recording *out)
 {
 	struct data_recording *in = &native->reader.recording;
 	int err = 0;
-
-	if (in->is_pipe)
-		return 0;
 
 	for (size_t i = 0; !err && i < in->nr_events; i++)
 		err = describe_event(native, in->events[i], out);
@@ -161,6 +159,11 @@ int data_native__describe(struct data_native *native, struct data_recording *out
 	if (!err && in->event_types.size && !out->features[HEADER_EVENT_DESC].bytes)
 		err = describe_legacy_names(native, out);
 	return err;
+}
+
+int data_native__describe(struct data_native *native, struct data_recording *out)
+{
+	return native->reader.recording.is_pipe ? 0 : data_native__describe_now(native, out);
 }
 
 /* What a current perf expects, where old ones wrote less. */
@@ -183,12 +186,13 @@ static size_t current_size(const struct perf_event_header *header)
 	}
 }
 
-static int malformed(struct data_native *native, const struct data_record *record)
+static int bad_record(struct data_native *native, const struct data_record *record)
 {
 	char flaw[256];
 
 	return data_reader__problem(&native->reader, BAD_RECORD, record->offset,
-				    "malformed %s record: %s", perf_event__name(record->header.type),
+				    "malformed %s record: %s",
+				    perf_event__name(record->header.type),
 				    data_walk__explain(&native->walk, flaw, sizeof(flaw)));
 }
 
@@ -201,7 +205,7 @@ int data_native__convert(struct data_native *native, struct data_record *record)
 	size_t size;
 
 	if (data_walk__record(&native->walk, record->bytes))
-		return malformed(native, record);
+		return bad_record(native, record);
 	if (header->type == PERF_RECORD_SAMPLE && !in->foreign)
 		return 1;
 
@@ -215,7 +219,7 @@ int data_native__convert(struct data_native *native, struct data_record *record)
 		int unknown = data_swap__record(in, copy, /*to_host=*/true);
 
 		if (unknown < 0)
-			return malformed(native, record);
+			return bad_record(native, record);
 		warn_unconverted(native, unknown);
 		if (unknown & LEFT_OUT)
 			return 0;
@@ -254,21 +258,31 @@ static int read_ahead(struct data_native *native)
 	return 0;
 }
 
+void data_native__init(struct data_native *native)
+{
+	*native = (struct data_native) { .ahead = STRBUF_INIT };
+}
+
+int data_native__start(struct data_native *native)
+{
+	const struct data_recording *in = &native->reader.recording;
+
+	data_walk__init(&native->walk, in, in->foreign, /*visitor=*/NULL);
+	native->scratch = native->scratch ?: malloc(PERF_SAMPLE_MAX_SIZE);
+	return native->scratch ? 0 : no_memory(native);
+}
+
 int data_native__open(struct data_native *native, const char *path, bool force)
 {
 	const struct data_recording *in = &native->reader.recording;
 	int err;
 
-	*native = (struct data_native) { .ahead = STRBUF_INIT };
+	data_native__init(native);
 	err = data_reader__open(&native->reader, path, force, &native->problems);
 	if (err || native->problems.worst >= DATA_SEVERITY_ERROR)
 		return err ?: -EINVAL;
 
-	native->scratch = malloc(PERF_SAMPLE_MAX_SIZE);
-	if (!native->scratch)
-		return no_memory(native);
-	data_walk__init(&native->walk, in, in->foreign, /*visitor=*/NULL);
-	return in->is_pipe ? read_ahead(native) : 0;
+	return data_native__start(native) ?: in->is_pipe ? read_ahead(native) : 0;
 }
 
 void data_native__close(struct data_native *native)
@@ -314,6 +328,9 @@ static int copy_record(struct copy *copy, struct data_record *record)
 
 	if (ret <= 0)
 		return ret;
+	/* A round of one of a directory's files says nothing of those that follow it here. */
+	if (record->header.type == PERF_RECORD_FINISHED_ROUND && native->reader.nr_parts)
+		return 0;
 
 	if (unlikely(native->reader.packed_type && !writer->packed_type) &&
 	    record->header.type < PERF_RECORD_USER_TYPE_START &&

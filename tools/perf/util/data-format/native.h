@@ -46,8 +46,17 @@ typedef int (*data_filter_fn)(void *arg, const void *record);
 int data_native__open(struct data_native *native, const char *path, bool force);
 void data_native__close(struct data_native *native);
 
+/*
+ * For a caller that opens native->reader itself: init before that, and start
+ * after it, and again whenever the events have been replaced.
+ */
+void data_native__init(struct data_native *native);
+int data_native__start(struct data_native *native);
+
 /* Give @out the events and features that a file has up front. A stream has none. */
 int data_native__describe(struct data_native *native, struct data_recording *out);
+/* The same, but of a stream, those that it has told of so far. */
+int data_native__describe_now(struct data_native *native, struct data_recording *out);
 
 /* Pass all records to @writer. @filter may be NULL. */
 int data_native__copy(struct data_native *native, struct data_writer *writer,

@@ -60,8 +60,8 @@ static int open_input(struct data_reader *reader, const char *name)
 	return err ? unreadable(reader, path, err) : 0;
 }
 
-int data_reader__open(struct data_reader *reader, const char *path, bool force,
-		      struct data_problems *problems)
+int data_reader__open_files(struct data_reader *reader, const char *path, bool force,
+			    struct data_problems *problems)
 {
 	struct stat st = {};
 	int err;
@@ -77,14 +77,22 @@ int data_reader__open(struct data_reader *reader, const char *path, bool force,
 					  "not owned by current user or root (use -f to override)");
 
 	reader->recording.is_dir = S_ISDIR(st.st_mode);
-	err = open_input(reader, "data") ?:
-	      data_sections__read(&reader->recording, &reader->input, problems);
+	err = open_input(reader, "data");
+	return err ?: reader->recording.is_dir ? find_parts(reader) : 0;
+}
+
+int data_reader__open(struct data_reader *reader, const char *path, bool force,
+		      struct data_problems *problems)
+{
+	int err = data_reader__open_files(reader, path, force, problems) ?:
+		  data_sections__read(&reader->recording, &reader->input, problems);
+
 	if (err)
 		return err;
 
 	reader->data_end = reader->input.limit;
-	reader->total_size = reader->input.size;
-	return reader->recording.is_dir ? find_parts(reader) : 0;
+	reader->total_size += reader->input.size;
+	return 0;
 }
 
 #ifdef HAVE_ZSTD_SUPPORT
@@ -278,6 +286,12 @@ static int learn_feature(struct data_reader *reader, const struct data_record *r
 	return 0;
 }
 
+int data_reader__learn(struct data_reader *reader, const struct data_record *record)
+{
+	return record->header.type == PERF_RECORD_HEADER_ATTR ? learn_event(reader, record) :
+								learn_feature(reader, record);
+}
+
 static int expect_payload(struct data_reader *reader, struct data_record *record)
 {
 	const struct data_input *input = &reader->input;
@@ -335,10 +349,8 @@ static int interpret(struct data_reader *reader, struct data_record *record)
 {
 	u32 type = record->header.type;
 
-	if (type == PERF_RECORD_HEADER_ATTR && reader->recording.is_pipe)
-		return learn_event(reader, record);
-	if (type == PERF_RECORD_HEADER_FEATURE && reader->recording.is_pipe)
-		return learn_feature(reader, record);
+	if (type == PERF_RECORD_HEADER_ATTR || type == PERF_RECORD_HEADER_FEATURE)
+		return reader->recording.is_pipe ? data_reader__learn(reader, record) : 0;
 	if (!is_packed(record) && type != PERF_RECORD_AUXTRACE &&
 	    type != PERF_RECORD_HEADER_TRACING_DATA)
 		return 0;

@@ -69,6 +69,12 @@ int data_reader__open(struct data_reader *reader, const char *path, bool force,
 		      struct data_problems *problems);
 void data_reader__close(struct data_reader *reader);
 
+/* For a caller that finds the records itself: open the files, but read nothing, */
+int data_reader__open_files(struct data_reader *reader, const char *path, bool force,
+			    struct data_problems *problems);
+/* and add what an ATTR or FEATURE record says to the recording. */
+int data_reader__learn(struct data_reader *reader, const struct data_record *record);
+
 int __data_reader__next(struct data_reader *reader, struct data_record *record);
 
 /* Returns 1, 0 at the end, or an error that has been reported. */

@@ -30,7 +30,7 @@ void data_recording__init(struct data_recording *recording)
 	hashmap__init(&recording->event_by_id, id_hash, id_equal, NULL);
 }
 
-void data_recording__exit(struct data_recording *recording)
+void data_recording__clear_events(struct data_recording *recording)
 {
 	hashmap__clear(&recording->event_by_id);
 	for (size_t i = 0; i < recording->nr_events; i++) {
@@ -40,6 +40,12 @@ void data_recording__exit(struct data_recording *recording)
 	}
 	zfree(&recording->events);
 	recording->nr_events = 0;
+	recording->has_branch_counters = false;
+}
+
+void data_recording__exit(struct data_recording *recording)
+{
+	data_recording__clear_events(recording);
 	zfree(&recording->event_types.bytes);
 	for (int feature = 0; feature < HEADER_FEAT_BITS; feature++)
 		data_recording__clear_feature(recording, feature);
@@ -159,41 +165,52 @@ struct data_event *data_recording__find_event(const struct data_recording *recor
 	return hashmap__find(&recording->event_by_id, &id, &event) ? event : NULL;
 }
 
+/* The ID's offset from the start of a sample, or from the end of another record; 0 for none. */
+static size_t id_place(const struct perf_event_attr *attr, u32 type)
+{
+	u64 fields = attr->sample_type;
+
+	if (!(fields & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)) ||
+	    (type != PERF_RECORD_SAMPLE && !attr->sample_id_all))
+		return 0;
+
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		fields = 0;
+	else if (type == PERF_RECORD_SAMPLE)
+		fields &= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
+	else
+		fields &= PERF_SAMPLE_CPU | PERF_SAMPLE_STREAM_ID;
+	return (hweight64(fields) + 1) * sizeof(u64);
+}
+
 struct data_event *__data_recording__event_of(const struct data_recording *recording,
 					      const void *record, u32 type, size_t size,
 					      bool foreign)
 {
-	struct data_event *first;
-	size_t slot = 0;
-	u64 fields, id;
+	struct data_event *first, *event;
+	size_t place;
+	u64 id;
 
 	if (!recording->nr_events)
 		return NULL;
 
 	first = recording->events[0];
-	fields = first->attr.sample_type;
-	if (recording->nr_events == 1 || !(fields & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)) ||
-	    (type != PERF_RECORD_SAMPLE && !first->attr.sample_id_all))
+	place = recording->nr_events > 1 ? id_place(&first->attr, type) : 0;
+	if (!place)
 		return first;
-
-	/* The ID's slot, from the front of a sample or the back of a trailer. */
-	if (fields & PERF_SAMPLE_IDENTIFIER)
-		slot = 0;
-	else if (type == PERF_RECORD_SAMPLE)
-		slot = hweight64(fields & (PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-					   PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR));
-	else
-		slot = hweight64(fields & (PERF_SAMPLE_CPU | PERF_SAMPLE_STREAM_ID));
-
-	slot = (slot + 1) * sizeof(u64);
-	if (sizeof(struct perf_event_header) + slot > size)
+	if (sizeof(struct perf_event_header) + place > size)
 		return NULL;
 
-	memcpy(&id, record + (type == PERF_RECORD_SAMPLE ? slot : size - slot), sizeof(id));
+	memcpy(&id, record + (type == PERF_RECORD_SAMPLE ? place : size - place), sizeof(id));
 	if (foreign)
 		id = bswap_64(id);
 	/* What perf synthesizes has no ID. */
-	return id ? data_recording__find_event(recording, id) : first;
+	if (!id)
+		return first;
+
+	/* If that event keeps its ID elsewhere, this was none. */
+	event = data_recording__find_event(recording, id);
+	return !event || event == first || id_place(&event->attr, type) == place ? event : NULL;
 }
 
 size_t data_attr__trailer_size(const struct perf_event_attr *attr)

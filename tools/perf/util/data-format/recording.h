@@ -67,6 +67,7 @@ struct data_recording {
 
 void data_recording__init(struct data_recording *recording);
 void data_recording__exit(struct data_recording *recording);
+void data_recording__clear_events(struct data_recording *recording);
 
 /* These copy what they are given, which is in the recording's byte order. */
 struct data_event *data_recording__add_event(struct data_recording *recording,

@@ -295,3 +295,11 @@ int data_sections__read(struct data_recording *recording, struct data_input *inp
 	input->window.pos = input->window.end;
 	return err ?: data_input__seek(input, data->offset);
 }
+
+int data_sections__read_features(struct data_recording *recording, struct data_input *input,
+				 struct data_problems *problems)
+{
+	struct sections s = { recording, input, problems, .budget = input->size };
+
+	return is_unfinished(&s) || !in_file(&s, recording->header.data) ? 0 : read_features(&s);
+}

@@ -14,4 +14,8 @@ struct data_recording;
 int data_sections__read(struct data_recording *recording, struct data_input *input,
 			struct data_problems *problems);
 
+/* After that has failed on the events: the features may still be where the header says. */
+int data_sections__read_features(struct data_recording *recording, struct data_input *input,
+				 struct data_problems *problems);
+
 #endif /* __PERF_DATA_FORMAT_SECTIONS_H */

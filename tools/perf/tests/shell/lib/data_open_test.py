@@ -7,6 +7,7 @@ import random
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 import unittest
 
@@ -27,6 +28,15 @@ format:
 \tfield:int value;\toffset:8;\tsize:4;\tsigned:1;
 
 print fmt: "value=%%d", REC->value
+"""
+# A struct that is passed by value puts random bytes on the stack, so its samples do not compress.
+NOISY_STACK = """import ctypes, os
+class Noise(ctypes.Structure):
+    _fields_ = [("bytes", ctypes.c_char * 32768)]
+zeros = bytes(1 << 24)
+for _ in range(40):
+    ctypes.CDLL(None).memchr(zeros, 1, ctypes.c_size_t(len(zeros)), Noise.from_buffer_copy(os.urandom(32768)))
+os._exit(0)
 """
 
 
@@ -282,6 +292,20 @@ class ByteOrder(Case):
             self.counts(getattr(rec, container)(), 1)
             self.assertIn("comm", self.opens(getattr(rec, container)(), "report --tasks")[0])
 
+    @needs("libtraceevent")
+    def test_samples_that_wait_for_their_callchain(self):
+        user, deferred = 2**64 - 512, 2**64 - 640
+        for order, container in self.each(ORDERS, CONTAINERS):
+            rec = Builder(order)
+            rec.event(None, type=b.TYPE_TRACEPOINT, config=361, sample_type=TRACED | b.CALLCHAIN, defer_callchain=1)
+            rec.tracing_data({"demo": [FORMAT % ("tick", 361)]})
+            for pid in (100, 200, 300):
+                rec.sample(pid=pid, callchain=[deferred, pid], raw=rec.pack("HBBii", 361, 0, 0, pid, pid + 1))
+            for pid in (200, 100):
+                rec.record(b.CALLCHAIN_DEFERRED, rec.u64s([pid, 2, user, 0x1000]) + rec.sample_id(pid), b.MISC_USER)
+            self.gives(getattr(rec, container)(), ["value=201", "value=101", "value=301"],
+                       "script -G -F trace:trace")
+
     def test_mmap2_protection(self):
         for order in self.each(ORDERS):
             rec = simple(order, samples=0)
@@ -339,6 +363,28 @@ class ValidInput(Case):
             data = getattr(self.counted(order, [-1], stored_as), container)()
             self.assertEqual(self.run_perf(data, "stat report")[0], 0, self.context)
             self.assertRegex(self.err, r"4321 +page-faults")
+
+    def test_stat_aggregation_mode_of_each_version(self):
+        for version, per_thread, has_level in self.each(
+                (("4.19.1", 4, 0), ("6.1.0", 5, 0), ("6.6.0", 6, 1), ("6.12.0", 7, 1), ("5.14.0", 7, 1))):
+            rec = self.counted("<", [-1], [-1])
+            rec.string_feature(b.FEAT_VERSION, version)
+            rec.records[2] = rec.frame(b.STAT_CONFIG, rec.u64s([3 + has_level, 0, per_thread, 1, 0, 2, 1, 3, 0]))
+            self.assertEqual(self.run_perf(rec.file(), "stat report")[0], 0, self.context)
+            self.assertRegex(self.err, r"spin-100 +4321 +page-faults", version)
+
+    def test_stat_events_without_ids(self):
+        for order, container in self.each(ORDERS, CONTAINERS):
+            rec = self.counted(order, [0, 1], [0, 1])
+            end_of_round = rec.records.pop()
+            for config, name in ((1, "duration_time"), (2, "user_time")):
+                rec.event(name, ids=[], type=2**32 - 2, config=config, sample_type=b.IDENTIFIER, sample_id_all=0)
+            rec.record(b.EVENT_UPDATE, rec.u64s([2, 0]) + b.c_string("user_time"))
+            for cpu, count in ((0, 70), (0, 5), (1, 6)):
+                rec.record(b.STAT, rec.pack("QiI3Q", 0, cpu, 0, count, 1000, 1000))
+            rec.records.append(end_of_round)
+            self.assertEqual(self.run_perf(getattr(rec, container)(), "stat report")[0], 0, self.context)
+            self.assertRegex(self.err, r"8643 +page-faults\s+70 +duration_time\s+11 +user_time", self.context)
 
     def test_stat_intervals(self):
         rec = self.counted("<", [-1], [-1])
@@ -421,6 +467,15 @@ class ValidInput(Case):
         # The first piece is less than a zstd block, and the second is more than the ring buffer.
         data = rec.frame(b.COMPRESSED, packed[:12]) + rec.frame(b.COMPRESSED, packed[12:])
         self.counts(rec.file(b.COMPRESSED, data=data), 30000)
+
+    @needs("zstd")
+    def test_record_leaves_nothing_in_the_compressor(self):
+        record = "perf record -NBz --no-bpf-event -e cpu-clock:u -F 1000 --call-graph dwarf,32768 -o in.data".split()
+        for _ in range(4):
+            if subprocess.run([*record, sys.executable, "-Sc", NOISY_STACK], cwd=self.dir, capture_output=True,
+                              env=dict(os.environ, HOME=self.dir)).returncode:
+                self.skipTest("cannot record")
+            self.opens(None, "report --stats")
 
     def test_lost_features(self):
         for order, compress in self.each(ORDERS, (None, b.COMPRESSED2) if built_with("zstd") else (None,)):
@@ -525,7 +580,7 @@ class Damage(Case):
         for container in self.each(CONTAINERS):
             rec = simple()
             cut = rec.data(b.COMPRESSED, [rec.data()[:-1]])
-            self.damaged(getattr(rec, container)(b.COMPRESSED, data=cut), "ends inside a record", ips(2))
+            self.gives(getattr(rec, container)(b.COMPRESSED, data=cut), ips(2), warning="ends inside a record")
             self.damaged(getattr(rec, container)(b.COMPRESSED, data=rec.frame(b.COMPRESSED, b"not zstd")),
                          "COMPRESSED record", [])
 

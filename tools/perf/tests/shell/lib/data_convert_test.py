@@ -1,0 +1,264 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Tests of perf data convert --to-perf. $OLD_PERF is the older perf to try, by default /usr/bin/perf."""
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+
+import perfdata_builder as pb
+from perfdata import Recording
+
+OLD_PERF = os.environ.get("OLD_PERF", "/usr/bin/perf")
+KERNEL, USER, USER_DEFERRED = (2**64 - n for n in (128, 512, 640))
+CALLCHAIN_DEFERRED, FINISHED_ROUND, CPU_MAP = 22, 68, 74
+FIELDS = pb.IP | pb.TID | pb.TIME | pb.ID | pb.CPU | pb.PERIOD
+CONVERT = ["perf", "data", "convert"]
+
+
+def read(path):
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def write(path, data):
+    with open(path, "wb") as file:
+        file.write(data)
+
+
+def fixture(order="<", **attr):
+    b = pb.Builder(order, attr_size=144)
+    b.event(**attr)
+    b.comm(100, "prog")
+    for i in range(5):
+        b.sample(ip=0x400000 + i)
+    return b
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="perf-test-convert.")
+        self.addCleanup(scratch.cleanup)
+        self.addCleanup(os.chdir, "/")
+        os.chdir(scratch.name)
+        os.environ.update(HOME=scratch.name, DEBUGINFOD_URLS="")
+
+    def run_ok(self, *args, **kwargs):
+        done = subprocess.run(args, capture_output=True, timeout=60, **kwargs)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done
+
+    def convert(self, data, *args):
+        write("in", data)
+        self.notes = self.run_ok(*CONVERT, "-i", "in", "--to-perf", "out", *args).stderr.decode()
+        self.run_ok("perf", "data", "check", "-i", "out")
+        return Recording.open("out")
+
+    def refused(self, data, cause, *args, output="out"):
+        write("in", data)
+        write("out", b"earlier")
+        before = sorted(os.listdir())
+        done = subprocess.run([*CONVERT, "-i", "in", "--to-perf", output, *args], capture_output=True, timeout=60)
+        self.assertGreater(done.returncode, 0)
+        self.assertIn(cause, done.stderr.decode())
+        self.assertEqual((read("out"), sorted(os.listdir())), (b"earlier", before))
+
+
+class Plain(Case):
+    def test_any_form_gives_a_native_file(self):
+        for order in "<>":
+            b = fixture(order)
+            for data in b.file(), b.pipe():
+                out = self.convert(data)
+                self.assertEqual((out.order, out.is_pipe), ("<" if sys.byteorder == "little" else ">", False))
+                self.assertEqual(out.samples(), Recording(data).samples())
+                self.assertEqual((out.hostname, out.attrs[0].size), ("fixture", 144))
+
+    def test_standard_input(self):
+        self.run_ok(*CONVERT, "-i", "-", "--to-perf", "out", input=fixture().pipe())
+        self.assertEqual(len(Recording.open("out").samples()), 5)
+
+    def test_refusals(self):
+        data = fixture().file()
+        os.mkfifo("fifo")
+        self.refused(data, "can seek", output="-")
+        self.refused(data, "can seek", output="fifo")
+        self.refused(data, "takes no", "--time=1,2")
+        self.refused(data, "5.10", "--compat=5.9")
+        self.refused(data, "such as 6.1", "--compat=6")
+        self.refused(data[:400], "in: ")
+
+    def test_interrupt(self):
+        write("out", b"earlier")
+        with subprocess.Popen([*CONVERT, "-i", "-", "--to-perf", "out"], stdin=subprocess.PIPE,
+                              stderr=subprocess.DEVNULL) as perf:
+            perf.stdin.write(fixture().pipe())
+            perf.stdin.flush()
+            while len(os.listdir()) < 2 and perf.poll() is None:
+                time.sleep(0.01)
+            perf.send_signal(signal.SIGINT)
+        self.assertNotEqual(perf.returncode, 0)
+        self.assertEqual((os.listdir(), read("out")), (["out"], b"earlier"))
+
+
+class Compat(Case):
+    def test_attr_sizes(self):
+        b = fixture()
+        for version, size in ("5.10", 120), ("6.1.187-1", 128), ("6.12", 136), ("7.3", 144):
+            for data in b.file(), b.pipe():
+                out = self.convert(data, "--compat", version)
+                self.assertEqual((out.attrs[0].size, len(out.attrs[0].raw)), (size, size))
+                self.assertEqual(out.unpack("II", out.features[12]), (1, size))
+                self.assertEqual(out.samples(), Recording(data).samples())
+
+    def test_lists_what_it_drops(self):
+        b = fixture(config3=1)
+        b.features[33] = b.pack("II", 62, 0)
+        b.record(200, bytes(8))
+        out = self.convert(b.file(), "--compat=6.1")
+        self.assertLess(max(out.features), 32)
+        self.assertNotIn(200, [r.type for r in out.records])
+        for dropped in "E_MACHINE", "config3", "(type 200): 1":
+            self.assertIn(dropped, self.notes)
+
+    def test_refuses_what_would_be_misread(self):
+        for version, name, attr in (
+                ("5.11", "WEIGHT_STRUCT", {"sample_type": FIELDS | pb.WEIGHT_STRUCT}),
+                ("5.10", "DATA_PAGE_SIZE", {"sample_type": FIELDS | pb.DATA_PAGE_SIZE}),
+                ("5.15", "FORMAT_LOST", {"sample_type": FIELDS | pb.READ, "read_format": 16}),
+                ("6.1", "inherit", {"sample_type": FIELDS | pb.READ, "inherit": 1}),
+                ("6.1", "BRANCH_COUNTERS", {"sample_type": FIELDS | pb.BRANCH_STACK, "branch_sample_type": 1 << 19})):
+            self.refused(fixture(**attr).file(), name, "--compat", version)
+
+    def test_build_ids_move_to_the_header(self):
+        b = fixture()
+        for pid in 100, 101:
+            b.mmap2(pid, 0x400000, 4096, "/bin/prog", build_id="ab" * 16)
+        out = self.convert(b.file(), "--compat=5.10")
+        self.assertEqual(out.build_id_table(), {("/bin/prog", "ab" * 16)})
+        self.assertEqual([m.build_id for m in out.mappings()], ["", ""])
+        b.mmap2(102, 0x400000, 4096, "/bin/prog", build_id="cd" * 20)
+        self.refused(b.file(), "/bin/prog has more than one build ID", "--compat=5.10")
+
+    def test_cpu_ranges_become_lists(self):
+        b = fixture()
+        b.record(CPU_MAP, b.pack("HBxHH", 2, 0, 2, 4))
+        out = self.convert(b.file(), "--compat=5.15")
+        self.assertEqual([out.unpack("5H", r.data, 8) for r in out.records if r.type == CPU_MAP], [(0, 3, 2, 3, 4)])
+
+
+class Deferred(Case):
+    def setUp(self):
+        super().setUp()
+        self.b = pb.Builder(attr_size=144)
+        self.b.event(sample_type=FIELDS | pb.CALLCHAIN | pb.RAW, defer_callchain=1, defer_output=1)
+
+    def sample(self, cookie, raw=b"tail"):
+        self.b.sample(ip=cookie, callchain=[KERNEL, 7, USER_DEFERRED, cookie], raw=raw)
+
+    def chain(self, cookie, ips):
+        self.b.record(CALLCHAIN_DEFERRED, self.b.u64s([cookie, len(ips), *ips]) + self.b.sample_id(100))
+
+    def test_merged_in_either_order(self):
+        self.sample(1)
+        self.sample(1)
+        self.chain(2, [20])
+        self.chain(1, [10, 11])
+        self.sample(2)
+        self.sample(3)
+        out = self.convert(self.b.file(), "--compat=6.12")
+        self.assertEqual([(s.callchain, s.raw) for s in out.samples()],
+                         [((KERNEL, 7, *user), b"tail") for user in ([USER, 10, 11], [USER, 10, 11], [USER, 20], [])])
+        self.assertEqual({r.type for r in out.records}, {pb.SAMPLE})
+        self.assertIn("whole user callchain: 1", self.notes)
+
+    def test_no_round_passes_a_waiting_sample(self):
+        self.sample(1)
+        self.b.finished_round()
+        self.b.finished_round()
+        self.chain(1, [10])
+        self.b.finished_round()
+        out = self.convert(self.b.file(), "--compat=6.1")
+        self.assertEqual([r.type for r in out.records], [pb.SAMPLE, FINISHED_ROUND])
+
+    def test_the_wait_is_bounded(self):
+        for cookie in range(1, 601):
+            self.sample(cookie, raw=bytes(60000))
+        self.chain(1, [10])
+        self.chain(600, range(1, 1000))
+        chains = {s.ip: s.callchain for s in self.convert(self.b.file(), "--compat=6.1").samples()}
+        self.assertEqual((len(chains), chains[1]), (600, (KERNEL, 7)))
+        self.assertEqual(chains[600][:5], (KERNEL, 7, USER, 1, 2))
+
+
+class OldPerf(Case):
+    def setUp(self):
+        super().setUp()
+        if not os.access(OLD_PERF, os.X_OK):
+            self.skipTest(f"no {OLD_PERF}")
+        version = re.search(rb"\d+\.\d+", subprocess.run([OLD_PERF, "version"], capture_output=True).stdout)
+        if not version or tuple(map(int, version[0].split(b"."))) < (5, 10):
+            self.skipTest(f"{OLD_PERF} is not perf 5.10 or later")
+        self.version = version[0].decode()
+
+    def script(self, perf, path, fields, frames):
+        text = self.run_ok(perf, "script", "-i", path, "-F", fields, "--no-inline" if frames else "-G").stdout
+        # Versions differ in whether a frame's address is relative to its file, and in their padding.
+        text = re.sub(rb"\n\t *[0-9a-f]+ ", b" ", text)
+        if self.id().endswith("deferred"):
+            # A sample inside execve gets the new program's frames, which are not mapped at its own time.
+            text = re.sub(rb"\((?!\[kernel)[^)]*\)", b"user", text)
+        return sorted(line.split() for line in text.splitlines() if line)
+
+    def compare(self, fields="comm,tid,time,event,ip", frames=False):
+        self.run_ok(*CONVERT, "-i", "in", "--to-perf", "out", "--compat", self.version)
+        new, old = self.script("perf", "in", fields, frames), self.script(OLD_PERF, "out", fields, frames)
+        self.assertTrue(new)
+        self.assertEqual(len(old), len(new))
+        for old_sample, new_sample in zip(old, new):
+            self.assertEqual(old_sample, new_sample)
+
+    def record(self, *args, event="cpu-clock", output="in"):
+        done = subprocess.run(["perf", "record", "-e", event, "-o", output, *args, "--",
+                               "dd", "if=/dev/zero", "of=/dev/null", "bs=4k", "count=30000"], capture_output=True)
+        if done.returncode:
+            self.skipTest(f"can't record {event} {args}")
+        return done.stdout
+
+    def test_plain(self):
+        self.record()
+        self.compare()
+
+    def test_callchains(self):
+        self.record("-g")
+        self.compare()
+        self.compare("tid,time,ip,dso", frames=True)
+
+    def test_deferred(self):
+        self.record("--call-graph", "fp,defer")
+        self.compare()
+        self.compare("tid,time,ip,dso", frames=True)
+
+    def test_compressed(self):
+        self.record("-z")
+        self.compare()
+
+    def test_pipe(self):
+        write("in", self.record(output="-"))
+        self.compare()
+
+    def test_threads(self):
+        self.record("--threads")
+        self.compare()
+
+    def test_tracepoint(self):
+        self.record(event="sched:sched_process_exec")
+        self.compare("comm,tid,time,event,trace")
+
+
+if __name__ == "__main__":
+    result = unittest.main(exit=False, verbosity=2).result
+    sys.exit(1 if not result.wasSuccessful() else 2 if result.skipped else 0)

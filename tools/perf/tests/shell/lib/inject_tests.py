@@ -1,0 +1,610 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The cases of the inject_*.sh tests of build IDs and of whole recordings. Each runs one class."""
+import itertools
+import os
+import platform
+import resource
+import shutil
+import signal
+import stat
+import subprocess
+import sys
+import time
+import unittest
+from pathlib import Path
+
+import perfdata_builder as pb
+from build_id_tests import BASE, MD5, PROGRAMS, SHA1, SHA256, Case, output, program, put
+from perfdata import Recording
+
+MODES = [(), ("-b",), ("--buildid-all",), ("--mmap2-buildids",), ("--mmap2-buildid-all",)]
+PATHS = [(), ("--no-fast-path",)]
+CONTAINERS, TARGETS = ["file", "pipe", "zstd", "threads"], ["file", "pipe"]
+OLD, OTHER = "0d" * 20, "e1" * 20
+KERNEL, MODULE, KERNEL_TEXT, MODULE_TEXT = "[kernel.kallsyms]", "/lib/modules/1/m.ko", 0x81000000, 0xa0000000
+# What a stream says in records, and a file in its header.
+DESCRIPTIONS = {pb.ATTR, pb.FEATURE, pb.BUILD_ID, pb.TRACING_DATA, pb.EVENT_UPDATE}
+
+
+def needs(feature):
+    return unittest.skipIf(subprocess.run(["perf", "check", "feature", "-q", feature]).returncode, f"no {feature}")
+
+
+class Inject(Case):
+    def setUp(self):
+        super().setUp()
+        self.out = self.dir / "out.data"
+
+    def store(self, rec, container="file"):
+        self.data = self.dir / f"{container}.data"
+        if container == "threads":
+            shutil.rmtree(self.data, ignore_errors=True)
+            rec.directory(self.data)
+        else:
+            self.data.write_bytes(rec.pipe() if container == "pipe" else
+                                  rec.file(compress=pb.COMPRESSED2 if container == "zstd" else None))
+
+    def inject(self, *args, target="file"):
+        """A stream goes through real pipes."""
+        data = self.data.read_bytes() if self.data.is_file() else b""
+        piped = data[8:16].strip(b"\0") == b"\x10"
+        done = subprocess.run(["perf", "inject", *args, "-i", "-" if piped else self.data,
+                               "-o", "-" if target == "pipe" else self.out],
+                              env=self.env, cwd=self.dir, input=data * piped, capture_output=True, timeout=120)
+        self.stderr = done.stderr.decode(errors="replace")
+        self.assertEqual(done.returncode, 0, self.stderr)
+        if target == "pipe":
+            self.out.write_bytes(done.stdout)
+        result = Recording.open(self.out)
+        self.assertEqual(result.is_pipe, target == "pipe")
+        return result
+
+    def script(self, path=None, fields="ip,sym"):
+        return self.perf("script", "-i", path or self.out, "-F", fields)
+
+    def mapping(self, path, recorded=None, table=None):
+        rec = pb.Builder()
+        rec.event(mmap=1)
+        rec.mmap2(100, BASE, 0x1000, path, build_id=recorded)
+        rec.sample(ip=BASE)
+        if table:
+            rec.build_id(path, table)
+        self.store(rec)
+
+
+class Rules(Inject):
+    def everywhere(self, *args):
+        for mode, target in itertools.product(MODES, TARGETS):
+            yield self.inject(*mode, *args, target=target).build_ids()
+
+    def test_every_kind_of_binary(self):
+        binaries = [(KERNEL, KERNEL_TEXT), (MODULE, MODULE_TEXT), ("[short]", MODULE_TEXT + 0x10000),
+                    ("/bin/prog", BASE), ("/lib/lib.so", 2 * BASE), ("[vdso]", 0x7fff00000000)]
+        listed = {(path, f"{i + 1:02x}" * 20) for i, (path, _) in enumerate(binaries)}
+        option = "--known-build-ids=" + ",".join(f"{build_id} {path}" for path, build_id in listed)
+
+        for form, container in itertools.product(["mmap", "mmap+table", "mmap2", "mmap2+id"], CONTAINERS):
+            rec = pb.Builder()
+            rec.event(mmap=1)
+            for path, start in binaries:
+                misc, pid = (pb.MISC_KERNEL, -1) if KERNEL_TEXT <= start < 1 << 32 else (pb.MISC_USER, 100)
+                where = (pid, start, 0x1000, path + "_text" * (path == KERNEL), start * (path == KERNEL), misc)
+                if form.startswith("mmap2"):
+                    rec.mmap2(*where, build_id=OLD if "+" in form else None)
+                else:
+                    rec.mmap(*where)
+                if form == "mmap+table":
+                    rec.build_id(path, OLD, misc=misc)
+                rec.sample(ip=start + 8, misc=misc)
+            self.store(rec, container)
+
+            for mode, target in itertools.product(MODES, TARGETS):
+                with self.subTest(case=(form, container, mode, target)):
+                    result = self.inject(*mode, option, target=target)
+                    self.assertEqual({(path.replace("]_text", "]"), build_id)
+                                      for path, build_id in result.build_ids()}, listed)
+                    self.assertEqual(len(result.samples()), len(binaries))
+                    self.assertIn(f"6 applied, {6 * ('+' in form)} replaced, 0 unused", self.stderr)
+                    self.assertEqual(self.stderr.count("replacing"), 6 * ("+" in form))
+                    if form == "mmap":
+                        shown = self.perf("buildid-list", "-i", self.out)
+                        self.assertEqual({row.split()[0] for row in shown.splitlines()}, {i for _, i in listed})
+
+    def test_local_file(self):
+        path = str(put(program(SHA1), self.prog))
+        self.mapping(path)
+        for mode, target in itertools.product(MODES[1:], TARGETS):
+            self.assertEqual(self.inject(*mode, target=target).build_ids(), {(path, SHA1)})
+            self.assertEqual(self.inject(*mode, "--no-local-build-ids", target=target).build_ids(), set())
+        for found in self.everywhere(f"--known-build-ids={MD5} {path}"):
+            self.assertEqual(found, {(path, MD5)})
+        for recorded in ({"recorded": OLD}, {"table": OLD}):
+            self.mapping(path, **recorded)
+            for found in self.everywhere():
+                self.assertEqual(found, {(path, OLD)})
+
+    def test_several_ids(self):
+        path = str(put(program(SHA1), self.prog))
+        (self.dir / "ids").write_text(f"{OTHER} {path}\n\n{MD5} {path}\n")
+        for recorded, where in [(None, "table"), *itertools.product([MD5, OLD], ["recorded", "table"])]:
+            self.mapping(path, **{where: recorded})
+            for found in self.everywhere("--known-build-ids=file://ids"):
+                self.assertEqual(found, {(path, recorded)} if recorded else set())
+                self.assertEqual("ids:1 ids:3" in self.stderr, recorded != MD5)
+
+    def test_deleted(self):
+        self.mapping("/bin/prog (deleted)")
+        for found in self.everywhere(f"--known-build-ids={SHA1} /bin/prog"):
+            self.assertEqual(found, {("/bin/prog (deleted)", SHA1)})
+
+    def test_another_machine(self):
+        rec = pb.Builder()
+        rec.event(mmap=1)
+        rec.string_feature(pb.FEAT_ARCH, "s390x" if platform.machine() != "s390x" else "x86_64")
+        rec.string_feature(pb.FEAT_OSRELEASE, "3.4.0")
+        rec.mmap(-1, KERNEL_TEXT, 0x1000, KERNEL + "_text", misc=pb.MISC_KERNEL)
+        rec.sample(ip=KERNEL_TEXT, misc=pb.MISC_KERNEL)
+        for start, path in (BASE, str(put(program(SHA1), self.prog))), (0x7fff00000000, "[vdso]"):
+            rec.mmap(100, start, 0x1000, path)
+            rec.sample(ip=start)
+        self.store(rec)
+        for found in self.everywhere():
+            self.assertEqual(found, set())
+
+    def test_summary(self):
+        self.mapping("/a", OLD)
+        self.inject("-v", f"--known-build-ids={SHA1} /a", f"--known-build-ids={MD5} /b,{MD5} /c")
+        self.assertIn("Known build IDs: 1 applied, 1 replaced, 2 unused\n", self.stderr)
+        self.assertRegex(self.stderr, f"replaced +{SHA1} /a\nunused +{MD5} /b\n")
+        self.inject("--known-build-ids=file:///dev/null")
+        self.assertIn("lists no build ID", self.stderr)
+
+    def test_list_forms(self):
+        long_path = "/" + "/".join(["d" * 99] * 40)
+        row = f"{SHA1} /a"
+        cases = [(text, "/a", SHA1) for text in (
+            row, row + "\r\n", "\ufeff" + row, f" {SHA1}\t \t/a \n", f"\n# note\n\n{row}\n{row}\n",
+            f"{' ' * 41}/b\n/c\n{row}", f"{SHA1.upper()} /a", "0x" + row)]
+        cases += [(f"{SHA1} {path}", path, SHA1) for path in ("/a b,c", "/é/名", long_path)]
+        cases += [(f"{build_id} /a", "/a", build_id[:40]) for build_id in ("ab", MD5, SHA256)]
+        for text, path, build_id in cases:
+            with self.subTest(text=text[:80]):
+                self.mapping(path)
+                (self.dir / "ids").write_bytes(text.encode())
+                self.assertEqual(self.inject("--known-build-ids=file://ids").build_ids(),
+                                 {(path.encode().decode("latin-1"), build_id)})
+
+    def test_bad_lists(self):
+        def refused(option, message):
+            self.perf("inject", f"--known-build-ids={option}", "-i", self.data, "-o", self.out, ok=False)
+            self.assertRegex(self.stderr, message)
+            self.assertEqual(self.out.read_text(), "earlier")
+
+        self.mapping("/a")
+        self.out.write_text("earlier")
+        for row, cause in [("abc /a", "odd"), ("xy /a", "hex"), (SHA1, "no path"), (f"/a {SHA1}", "first"),
+                           (f"{SHA1},/a", "space"), (f"{SHA1} /a\0", "NUL"), (f"{SHA1} /{'a' * 5000}", "PATH_MAX"),
+                           (f"{SHA1} /a\r{MD5} /c", "carriage return")]:
+            (self.dir / "ids").write_text(f"{MD5} /b\n{row}\n")
+            refused("file://ids", f"ids:2: .*{cause}")
+        refused(f"{MD5} /b,abc /a", "entry 2, 'abc /a'")
+        refused("file://absent", "absent: .*No such file")
+        refused("file://.", "directory")
+        refused("ids", "file://")
+        refused(self.dir / "ids", "file://")
+
+
+WORKLOAD = """
+#include <time.h>
+void LIB(void);
+#ifdef MAIN
+int main(void)
+{
+    struct timespec now;
+
+    for (int i = 0; i < 500000; i++)
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    LIB();
+    MAIN();
+}
+#else
+void LIB(void) { for (volatile long i = 0; i < 20000000; i++); }
+#endif
+"""
+
+
+class Matrix(Inject):
+    def install(self, age, prog_id, lib_id):
+        (self.dir / "w.c").write_text(f"void {age}_prog(void) {{ for (volatile long i = 0; i < 20000000; i++); }}")
+        (self.dir / "main.c").write_text(WORKLOAD)
+        self.lib = self.dir / "libw.so"
+        for path in self.prog, self.lib:
+            path.unlink(missing_ok=True)
+        cc = ["cc", "-g", "-fPIC", f"-DLIB={age}_lib", self.dir / "main.c"]
+        output(*cc, "-shared", f"-Wl,--build-id=0x{lib_id}", "-o", self.lib)
+        output(*cc, f"-DMAIN={age}_prog", f"-Wl,--build-id=0x{prog_id}", "-o", self.prog,
+               f"-include{self.dir}/w.c", self.lib)
+
+    def record(self, name, *args):
+        path = self.dir / f"{name}.data"
+        command = ["perf", "record", "-q", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "-F", "2000", *args]
+        if name.startswith("pipe"):
+            with path.open("wb") as stream:
+                subprocess.run([*command, "-o", "-", self.prog], env=self.env, stdout=stream, check=True)
+        else:
+            self.run_tool(*command, "-o", path, self.prog)
+        return path
+
+    def upgrade(self):
+        self.perf("buildid-cache", "-a", f"{self.prog},{self.lib}")
+        (self.dir / "ids").write_text(f"{SHA1} {self.prog}\n{MD5} {self.lib}\n")
+        self.install("new", OTHER, OLD)
+
+    def test_old_names(self):
+        self.install("old", SHA1, MD5)
+        forms = {"bare": ["-B", "--no-buildid-mmap"], "ids": ["--buildid-mmap"]}
+        containers = {"file": [], "pipe": [], "zstd": ["-z"], "pipe-zstd": ["-z"], "threads": ["--threads"]}
+        inputs = [self.record(f"{container}-{form}", *containers[container], *forms[form])
+                  for container in containers for form in forms]
+        inputs.append(self.record("table", "--no-buildid-mmap"))
+        self.upgrade()
+        self.assertNotIn("old_", self.script(inputs[0]))
+
+        for self.data in inputs:
+            samples = sorted(self.script(self.data, "tid,time,ip").splitlines())
+            for mode, target in itertools.product(MODES, TARGETS):
+                with self.subTest(case=(self.data.name, mode, target)):
+                    result = self.inject(*mode, "--known-build-ids=file://ids", target=target)
+                    self.assertIn("2 applied, 0 replaced, 0 unused", self.stderr)
+                    self.assertEqual(len(result.samples()), len(samples))
+                    self.assertEqual(len({r.offset for r in result.records}) < len(result.records),
+                                     "zstd" in self.data.name, "compressed input stays compressed")
+                    self.assertOldNames(self.script())
+
+    def assertOldNames(self, text):
+        self.assertIn("old_prog", text)
+        self.assertIn("old_lib", text)
+        self.assertNotIn("new_", text)
+
+    def test_old_names_from_mmap_records(self):
+        """No current kernel writes these."""
+        put(program(SHA1), self.prog)
+        self.perf("buildid-cache", "-a", self.prog)
+        self.prog.unlink()
+        put(program(OTHER, "wrong_name"), self.prog)
+        for recorded, container in itertools.product([None, OTHER], CONTAINERS):
+            self.store(self.builder(SHA1, recorded), container)
+            for mode, target in itertools.product(MODES, TARGETS):
+                with self.subTest(case=(recorded, container, mode, target)):
+                    self.inject(*mode, f"--known-build-ids={SHA1} {self.prog}", target=target)
+                    self.assertIn("right_name", self.script())
+
+    @needs("dwarf-unwind")
+    def test_dwarf_call_graph(self):
+        self.install("old", SHA1, MD5)
+        self.data = self.record("file", "-B", "--no-buildid-mmap", "--call-graph=dwarf,2048", "-F", "500")
+        frames = self.script(self.data)
+        self.assertIn("main", frames)
+        self.upgrade()
+        for mode, target in itertools.product(MODES[1:], TARGETS):
+            with self.subTest(case=(mode, target)):
+                self.inject(*mode, "--known-build-ids=file://ids", target=target)
+                self.assertEqual(self.script(), frames)
+
+    def test_old_perf_reads_its_own(self):
+        old = os.environ.get("OLD_PERF", "/usr/bin/perf")
+        if not shutil.which(old):
+            self.skipTest("set OLD_PERF to an older perf")
+        self.install("old", SHA1, MD5)
+        self.run_tool(old, "record", "-g", "-e", "cpu-clock:u", "-o", self.data, self.prog)
+        before = self.run_tool(old, "script", "-i", self.data)
+        self.assertIn(str(self.prog), before)
+        for mode, target in itertools.product(MODES, TARGETS):
+            with self.subTest(case=(mode, target)):
+                self.inject(*mode, target=target)
+                self.assertEqual(self.run_tool(old, "script", "-i", self.out), before)
+
+
+FORMAT = """name: tick
+ID: 7
+format:
+\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;
+\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;
+\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;
+\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;
+
+\tfield:int count;\toffset:8;\tsize:4;\tsigned:1;
+
+print fmt: "count=%d", REC->count
+"""
+
+
+def sample_recording(nr_samples=3, **options):
+    rec = pb.Builder(**options)
+    for name in "first", "second":
+        rec.event(name, mmap=1, sample_type=pb.IP | pb.TID | pb.TIME | pb.ID | pb.CPU | pb.PERIOD | pb.CALLCHAIN)
+    rec.comm(100, "prog")
+    rec.mmap(100, BASE, 0x1000, "/bin/absent")
+    rec.fork(101, 100)
+    for i in range(nr_samples):
+        rec.sample(rec.events[i % 2], ip=BASE + i, callchain=[BASE + i, BASE + 9], cpu=i % 4)
+    rec.exit(101)
+    if not rec.legacy:
+        rec.string_feature(pb.FEAT_CPUDESC, "another CPU")
+        rec.build_id("/bin/absent", MD5)
+    return rec
+
+
+def contents(recording):
+    return sorted(r.data for r in recording.records if r.type not in DESCRIPTIONS | {pb.FINISHED_INIT})
+
+
+class Whole(Inject):
+    def routes(self, rec, containers=CONTAINERS, paths=PATHS):
+        for container in containers:
+            self.store(rec, container)
+            for path, target in itertools.product(paths, TARGETS):
+                yield (container, path, target), self.inject(*path, target=target)
+
+    def assertSame(self, route, result, native):
+        expected = Recording(native.file())
+        self.assertEqual(result.order, expected.order, route)
+        self.assertEqual(contents(result), contents(expected), route)
+        self.assertEqual(result.attrs, expected.attrs, route)
+        self.assertEqual(result.build_ids(), expected.build_ids(), route)
+        for bit in expected.features.keys() - {pb.FEAT_BUILD_ID}:
+            self.assertEqual(result.features.get(bit), expected.features[bit], (route, bit))
+
+    def test_byte_orders(self):
+        native = sample_recording(order="<" if sys.byteorder == "little" else ">")
+        for order in "<>":
+            for route, result in self.routes(sample_recording(order=order)):
+                self.assertSame(route, result, native)
+                names = [word for word in self.script(fields="event").split() if word.endswith(":")]
+                self.assertEqual(names, ["first:", "second:", "first:"], route)
+
+    def native(self, **options):
+        return sample_recording(order="<" if sys.byteorder == "little" else ">", **options)
+
+    def test_attr_sizes(self):
+        for size in 64, 72, 96, 128, 136, 160:
+            rec = self.native(attr_size=size)
+            for route, result in self.routes(rec, ["file", "pipe"]):
+                self.assertSame((size, route), result, rec)
+
+    def test_unknown_parts(self):
+        rec = self.native()
+        rec.record(60, bytes(8) + rec.sample_id())
+        rec.record(200, b"a record")
+        rec.features[60] = b"a feature of tomorrow..."
+        for route, result in self.routes(rec):
+            self.assertSame(route, result, rec)
+
+    def test_unknown_foreign_parts(self):
+        rec = sample_recording(order=">" if sys.byteorder == "little" else "<")
+        rec.record(200, b"a record")
+        rec.features[60] = b"whatever"
+        for route, result in self.routes(rec, ["file", "pipe"]):
+            self.assertSame(route, result, self.native())
+            self.assertNotIn(60, result.features)
+            self.assertIn("records of unknown type are left out", self.stderr)
+            self.assertIn("unknown features are left out", self.stderr)
+
+    def test_deferred_callchains(self):
+        rec = self.native()
+        rec.record(pb.CALLCHAIN_DEFERRED, rec.u64s([5, 1, BASE]) + rec.sample_id(100), pb.MISC_USER)
+        for route, result in self.routes(rec, paths=PATHS + [("-b",), ("--buildid-all",)]):
+            self.assertSame(route, result, rec)
+
+    def test_legacy(self):
+        rec = sample_recording(legacy=True, attr_size=64)
+        for route, result in self.routes(rec, ["file", "pipe"]):
+            self.assertFalse(result.legacy, route)
+            self.assertEqual(result.samples(), Recording(rec.file()).samples(), route)
+
+    @needs("libtraceevent")
+    def test_tracepoint_fields(self):
+        for order in "<>":
+            rec = pb.Builder(order=order)
+            rec.event("test:tick", type=pb.TYPE_TRACEPOINT, config=7,
+                      sample_type=pb.IP | pb.TID | pb.TIME | pb.CPU | pb.PERIOD | pb.RAW)
+            rec.tracing_data({"test": [FORMAT]})
+            rec.sample(raw=rec.pack("HBBii", 7, 0, 0, 100, 1234567))
+            for route, _ in self.routes(rec):
+                self.assertRegex(self.script(fields="event,trace"), "test:tick: count=1234567\n", (order, route))
+
+    def test_aux_data(self):
+        rec, payload = self.native(), bytes(range(256)) * 400
+        rec.record(pb.AUXTRACE_INFO, bytes(8))
+        rec.mmap(100, 2 * BASE, 0x1000, "/bin/only-traced")
+        aux = rec.record(pb.AUXTRACE, rec.pack("3Q4I", len(payload), 0, 0, 0, 100, 0, 0), payload=payload)
+        for route, result in self.routes(rec, ["file", "pipe"]):
+            self.assertSame(route, result, rec)
+        for mode in MODES:
+            result = self.inject(*mode, f"--known-build-ids={SHA1} /bin/only-traced")
+            self.assertIn(aux, contents(result))
+            self.assertIn(("/bin/only-traced", SHA1), result.build_ids(), mode)
+
+    def test_kcore_dir(self):
+        self.store(self.native(), "threads")
+        put(__file__, self.data / "kcore_dir/kallsyms")
+        for _ in range(3):
+            self.perf("inject", "-b", "-i", self.data, "-o", self.out)
+        self.assertEqual((self.out / "kcore_dir/kallsyms").read_bytes(), Path(__file__).read_bytes())
+        self.assertEqual(len(self.script(fields="time").splitlines()), 3)
+
+
+class Modes(Inject):
+    @needs("libtraceevent")
+    def test_sched_stat(self):
+        for order, mode in itertools.product("<>", MODES):
+            rec, names = pb.Builder(order=order), {7: "sched_switch", 8: "sched_stat_sleep"}
+            switch, sleep = (rec.event(f"sched:{name}", type=pb.TYPE_TRACEPOINT, config=config,
+                                       sample_type=pb.IP | pb.TID | pb.TIME | pb.ID | pb.PERIOD | pb.CALLCHAIN | pb.RAW)
+                             for config, name in names.items())
+            rec.tracing_data({"sched": [FORMAT.replace("tick", name).replace("7", str(config)).replace("count;", "pid;")
+                                        .replace("preempt_pid", "preempt_count").replace(">count", ">pid")
+                                        for config, name in names.items()]})
+            rec.sample(switch, pid=100, callchain=[0x400010], raw=rec.pack("HBBii", 7, 0, 0, 100, 100))
+            rec.sample(sleep, pid=5, period=777, callchain=[1], raw=rec.pack("HBBii", 8, 0, 0, 5, 100))
+            self.store(rec)
+            self.assertEqual([(s.pid, s.period, s.callchain) for s in self.inject("-s", *mode).samples()],
+                             [(100, 777, (0x400010,))], (order, mode))
+
+    def test_guest_data(self):
+        host, guest = pb.Builder(), pb.Builder()
+        for rec in host, guest:
+            rec.event(ids=[1], mmap=1, sample_type=pb.IP | pb.TID | pb.TIME | pb.CPU | pb.IDENTIFIER)
+            rec.record(pb.ID_INDEX, rec.u64s([1, 1, 0, 0, 2 ** 64 - 1]))
+        host.comm(500, "CPU 0/KVM", tid=501, time=0)
+        host.record(pb.FINISHED_INIT)
+        host.sample(pid=500, tid=501, time=2 * guest.time)
+        guest.mmap2(7, BASE, 0x1000, "/bin/guest")
+        guest.build_id("/bin/guest", SHA1)
+        self.store(host)
+        (self.dir / "guest").write_bytes(guest.file())
+        for mode, target in itertools.product(MODES, TARGETS):
+            result = self.inject("--guest-data=guest,500", *mode, target=target)
+            self.assertEqual([m.path for m in result.mappings()], ["/bin/guest"])
+            self.assertEqual(result.build_ids(), {("/bin/guest", SHA1)})
+            self.assertEqual((len(result.attrs), len(result.samples())), (2, 1))
+
+    @needs("libelf")
+    def test_jit(self):
+        pid, rec = 4190000, pb.Builder()
+        dump = self.dir / f"jit-{pid}.dump"
+        rec.event(mmap=1, use_clockid=1, clockid=time.CLOCK_MONOTONIC)
+        rec.build_id("/bin/absent", MD5)
+        rec.mmap2(pid, BASE, 0x1000, str(dump))
+        load = rec.pack("QII4Q", rec.time + 1, pid, pid, 2 * BASE, 2 * BASE, 16, 1) + b"jit_fun\0" + bytes(16)
+        dump.write_bytes(rec.pack("6I2Q", 0x4a695444, 1, 40, 0, 0, pid, rec.time, 0)
+                         + rec.pack("II", 0, 8 + len(load)) + load)
+        rec.sample(ip=2 * BASE + 4, pid=pid)
+        for container, mode, target in itertools.product(["file", "zstd"], MODES, TARGETS):
+            self.store(rec, container)
+            result = self.inject("--jit", *mode, target=target)
+            self.assertIn(str(self.dir / f"jitted-{pid}-1.so"), dict(result.build_ids()), (container, mode, target))
+            self.assertIn("jit_fun", self.script(), (container, mode, target))
+
+
+class Safe(Inject):
+    def setUp(self):
+        super().setUp()
+        self.rec = sample_recording(5000)
+        self.rec.features[pb.FEAT_CPUID] = self.rec.string("x" * 30000)
+        self.store(self.rec)
+        self.out.write_text("earlier")
+        self.old = Path(f"{self.out}.old")
+        self.old.write_text("oldest")
+
+    def assertUnharmed(self, litter=False):
+        self.assertEqual((self.out.read_text(), self.old.read_text()), ("earlier", "oldest"))
+        if not litter:
+            self.assertEqual(list(self.dir.glob("perf-unfinished-*")), [])
+
+    def assertWhole(self, path):
+        self.assertEqual(len(Recording.open(path).samples()), 5000)
+
+    def test_bad_input(self):
+        whole, stream = self.rec.file(), self.rec.pipe()
+        for data, path in itertools.product([b"", b"not a recording" * 9, whole[:100], whole[:200001], stream[:-3]],
+                                            PATHS):
+            self.data.write_bytes(data)
+            self.perf("inject", "-b", *path, "-i", self.data, "-o", self.out, ok=False)
+            self.assertIn(self.data.name, self.stderr)
+            self.assertUnharmed()
+
+    def test_full_disk(self):
+        self.perf("inject", "-i", self.data, "-o", "sized")
+        size = (self.dir / "sized").stat().st_size
+        for limit, path in itertools.product([0, size // 2, size - 10000, size - 1], PATHS):
+            done = subprocess.run(["perf", "inject", *path, "-i", self.data, "-o", self.out], env=self.env,
+                                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+                                  capture_output=True, text=True)
+            self.assertGreater(done.returncode, 0)
+            self.assertIn("out.data: can't write: File too large", done.stderr)
+            self.assertUnharmed()
+
+    def test_devices(self):
+        for path in PATHS:
+            self.perf("inject", *path, "-i", self.data, "-o", "/dev/null")
+            self.perf("inject", *path, "-i", self.data, "-o", "/dev/full", ok=False)
+            self.assertIn("No space left", self.stderr)
+            self.run_tool("sh", "-c", 'perf inject "$@" >/dev/full', "sh", *path, "-i", self.data, ok=False)
+            self.assertIn("No space left", self.stderr)
+        self.assertTrue(Path("/dev/null").is_char_device())
+
+    def test_signals(self):
+        for number, path in itertools.product([signal.SIGINT, signal.SIGTERM, signal.SIGKILL], PATHS):
+            with subprocess.Popen(["perf", "inject", "-b", *path, "-o", self.out], env=self.env,
+                                  stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as perf:
+                # More than the pipes hold, so this returns once the output is open.
+                perf.stdin.write(self.rec.pipe() + self.rec.data() * 8)
+                perf.stdin.flush()
+                time.sleep(0.05)
+                perf.send_signal(number)
+                self.assertNotEqual(perf.wait(60), 0)
+            self.assertUnharmed(litter=number == signal.SIGKILL)
+
+    def test_success(self):
+        self.out.chmod(0o644)
+        self.inject()
+        self.assertWhole(self.out)
+        self.assertEqual(self.old.read_text(), "earlier")
+        self.assertEqual(stat.S_IMODE(self.out.stat().st_mode), 0o600)
+
+    def test_input_is_output(self):
+        for container, path in itertools.product(CONTAINERS, PATHS):
+            self.setUp()
+            self.store(self.rec, container)
+            self.perf("inject", "-b", *path, "-i", self.data, "-o", self.data)
+            self.assertWhole(self.data)
+
+    def test_input_is_the_backup(self):
+        shutil.copy(self.data, self.old)
+        self.perf("inject", "-i", self.old, "-o", self.out)
+        self.assertEqual(Path(f"{self.old}.old").read_text(), "earlier")
+        self.out.unlink()
+        self.out.symlink_to(self.old)
+        self.perf("inject", "-i", self.old, "-o", self.out)
+        self.assertEqual(self.old.read_bytes(), self.data.read_bytes())
+        self.assertWhole(self.out)
+
+    def test_fifo(self):
+        os.mkfifo(self.dir / "fifo")
+        self.run_tool("sh", "-c", f"cat fifo >got & perf inject -i {self.data.name} -o fifo && wait")
+        self.assertWhole(self.dir / "got")
+        self.assertTrue((self.dir / "fifo").is_fifo())
+
+    def test_symlinks(self):
+        link, dangling = self.dir / "link", self.dir / "dangling"
+        link.symlink_to(self.out)
+        dangling.symlink_to("made")
+        for path in link, dangling:
+            self.perf("inject", "-i", self.data, "-o", path)
+            self.assertWhole(path)
+        self.assertUnharmed()
+        self.assertEqual(os.readlink(f"{link}.old"), str(self.out))
+        self.assertTrue(dangling.is_symlink())
+
+
+def unmet_need(case):
+    def fails(*command):
+        return subprocess.run(command, capture_output=True, env={**os.environ, "HOME": PROGRAMS.name}).returncode
+
+    builds = case in (Rules, Matrix)
+    needs = [tool for tool in ["cc", "objdump"] * builds if not shutil.which(tool)]
+    needs += [f"perf with {name}" for name in ["zstd"] + ["libelf"] * builds
+              if fails("perf", "check", "feature", "-q", name)]
+    if case is Matrix and fails("perf", "record", "-B", "-e", "cpu-clock:u", "-o", "-", "true"):
+        needs.append("permission to record")
+    return ", ".join(needs)
+
+
+if __name__ == "__main__":
+    with PROGRAMS:
+        need = unmet_need(globals()[sys.argv[1]])
+        if need:
+            print(f"Skipping: needs {need}")
+            sys.exit(2)
+        sys.exit(not unittest.main(exit=False, verbosity=2).result.wasSuccessful())

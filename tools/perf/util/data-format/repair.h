@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* 'perf data repair': write all that is intact in a recording as a well-formed one. */
+#ifndef __PERF_DATA_FORMAT_REPAIR_H
+#define __PERF_DATA_FORMAT_REPAIR_H
+
+#include <stdbool.h>
+
+struct data_repair_options {
+	const char	*input;
+	const char	*output;
+	/* A sound recording of the same command; may be NULL */
+	const char	*like;
+	bool		force;
+};
+
+/* Returns 0, or -errno after a message. */
+int data_repair(const struct data_repair_options *options);
+
+#endif /* __PERF_DATA_FORMAT_REPAIR_H */
