@@ -189,10 +189,24 @@ static bool knows_feature(const struct data_compat *compat, unsigned int feature
 	return feature <= compat->version.limits[DATA_LIMIT_FEATURE];
 }
 
+/* The first versions of perf recorded less than any later one but this needs. */
+static int note_unrecorded(struct data_compat *compat, const struct data_recording *out)
+{
+	for (size_t i = 0; i < out->nr_events; i++) {
+		const struct perf_event_attr *attr = &out->events[i]->attr;
+
+		if (attr->type == PERF_TYPE_TRACEPOINT && !out->features[HEADER_TRACING_DATA].bytes)
+			return data_compat__note(compat, "may be refused: no tracing data");
+		if (i && !(attr->sample_type & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)))
+			return data_compat__note(compat, "may be refused: no sample IDs");
+	}
+	return 0;
+}
+
 int data_compat__fit_header(struct data_compat *compat)
 {
 	struct data_recording *out = &compat->writer->recording;
-	int err = data_compat__check_events(compat, out);
+	int err = data_compat__check_events(compat, out) ?: note_unrecorded(compat, out);
 
 	for (size_t i = 0; !err && i < out->nr_events; i++)
 		err = fit_attr(compat, out->events[i]->recorded.bytes,

@@ -18,6 +18,7 @@
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/machine.h"
+#include "util/stat.h"
 #include "util/strlist.h"
 #include "writer.h"
 
@@ -147,6 +148,23 @@ static int list_cpus(struct data_compat *compat, const union perf_event *event, 
 	return data_writer__record(compat->writer, compat->scratch) ?: DATA_FILTER_TAKEN;
 }
 
+/* Later modes were put in the middle of enum aggr_mode, which gave the rest new numbers. */
+static int reset_aggr_mode(struct data_compat *compat, const union perf_event *event)
+{
+	struct perf_record_stat_config *config = memcpy(compat->scratch, event, event->header.size);
+
+	for (u64 i = 0; i < config->nr; i++) {
+		if (config->data[i].tag != PERF_STAT_CONFIG_TERM__AGGR_MODE ||
+		    config->data[i].val <= AGGR_DIE)
+			continue;
+
+		config->data[i].val = AGGR_GLOBAL;
+		return data_compat__note(compat, "dropped the aggregation mode") ?:
+		       data_writer__record(compat->writer, config) ?: DATA_FILTER_TAKEN;
+	}
+	return 0;
+}
+
 static int merge_callchain(struct data_compat *compat, const void *record, u32 type)
 {
 	struct data_sample peek;
@@ -186,6 +204,8 @@ static int rewrite(struct data_compat *compat, const void *record, struct perf_e
 		    event->event_update.type != PERF_EVENT_UPDATE__CPUS)
 			return 0;
 		return list_cpus(compat, event, offsetof(struct perf_record_event_update, cpus));
+	case PERF_RECORD_STAT_CONFIG:
+		return limits[DATA_KNOWS_AGGR_CLUSTER] ? 0 : reset_aggr_mode(compat, event);
 	case PERF_RECORD_AUX_OUTPUT_HW_ID:
 		if (header.type <= limits[DATA_LIMIT_KERNEL_RECORD])
 			return 0;

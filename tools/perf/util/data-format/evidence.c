@@ -85,6 +85,15 @@ static bool is_near_samples(const struct data_evidence *evidence, u64 time, u64 
 	       time <= evidence->last_time || time - evidence->last_time <= margin;
 }
 
+/* Of the sample that was last walked. A recording may go on for as long again as is known. */
+static bool has_usual_time(const struct data_evidence *evidence)
+{
+	u64 span = evidence->last_time - evidence->first_time;
+
+	return is_near_samples(evidence, evidence->walk.vars[DATA_VAR_TIME],
+			       max_t(u64, span, NSEC_PER_SEC));
+}
+
 static bool has_impossible_time(const struct data_evidence *evidence, u32 type)
 {
 	const struct data_walk *walk = &evidence->walk;
@@ -301,10 +310,15 @@ bool data_evidence__is_touched(struct data_evidence *evidence, const struct data
 	if (record->payload_size || type == PERF_RECORD_COMPRESSED ||
 	    type == PERF_RECORD_COMPRESSED2)
 		return false;
+
+	/* Where bytes are missing, a sample ends in the fields of another. */
+	data_walk__record(walk, record->bytes);
+	if (type == PERF_RECORD_SAMPLE && evidence->last_time && walk->vars[DATA_VAR_TIME] &&
+	    !has_usual_time(evidence))
+		return true;
 	if (record->header.size == sizeof(record->header) || !ends_like(record, damage))
 		return false;
 
-	data_walk__record(walk, record->bytes);
 	if (type == PERF_RECORD_SAMPLE)
 		return !has_usual_ending(evidence, record);
 	if (walk->event && data_attr__trailer_size(&walk->event->attr))

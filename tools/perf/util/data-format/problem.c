@@ -28,6 +28,8 @@ static const struct data_problem_kind kinds[] = {
 	[DATA_PROBLEM_FEATURE_LOST]	= { "feature-lost", DATA_SEVERITY_WARNING, NULL },
 	[DATA_PROBLEM_BAD_FEATURE]	= { "bad-feature", DATA_SEVERITY_WARNING, NULL },
 	[DATA_PROBLEM_UNKNOWN_ID]	= { "unknown-id", DATA_SEVERITY_ERROR, NULL },
+	[DATA_PROBLEM_COMPRESSED_TAIL] = {
+		"compressed-tail", DATA_SEVERITY_NOTE, "nothing; the rest was never written" },
 	[DATA_PROBLEM_UNKNOWN_RECORD]	= { "unknown-record", DATA_SEVERITY_NOTE, NEWER_PERF },
 	[DATA_PROBLEM_UNKNOWN_FEATURE]	= { "unknown-feature", DATA_SEVERITY_NOTE, NEWER_PERF },
 	[DATA_PROBLEM_UNKNOWN_FIELDS]	= { "unknown-fields", DATA_SEVERITY_NOTE, NEWER_PERF },

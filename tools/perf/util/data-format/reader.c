@@ -370,9 +370,11 @@ static int finish_file(struct data_reader *reader)
 	if (data_window__left(&input->window))
 		return data_reader__problem(reader, TRUNCATED, data_input__offset(input),
 					    "the data ends inside this record");
+	/* perf record used to finish with the end of its last buffer still inside zstd. */
 	if (data_window__left(&reader->unpacked))
-		return data_reader__problem(reader, TRUNCATED, reader->packed_offset,
-					    "the compressed data ends inside a record");
+		data_reader__problem(reader, COMPRESSED_TAIL, reader->packed_offset,
+				     "the compressed data ends inside a record");
+	reader->unpacked.pos = reader->unpacked.end;
 	if (reader->next_part == reader->nr_parts)
 		return 0;
 

@@ -121,17 +121,32 @@ static bool has_unknown_version(const struct data_recording *out, int feature)
 	       data_recording__u32(out, version) != 1;
 }
 
+struct inspection {
+	struct data_walk	walk;
+	bool			has_empty_string;
+};
+
+/* The length of a string counts its NUL. */
+static void note_empty_string(struct data_walk *walk, const struct data_field *field,
+			      const u8 *bytes __maybe_unused, size_t size)
+{
+	if (field->kind == DATA_TEXT && !size)
+		container_of(walk, struct inspection, walk)->has_empty_string = true;
+}
+
 static const char *find_flaw(const struct data_recording *out, int feature, char *text, size_t size)
 {
 	const struct data_blob *blob = &out->features[feature];
-	struct data_walk walk;
+	static const struct data_visitor visitor = { .value = note_empty_string };
+	struct inspection seen = {};
 
-	data_walk__init(&walk, out, /*foreign=*/false, /*visitor=*/NULL);
-	if (data_walk__feature(&walk, feature, blob->bytes, blob->size) || walk.flaw)
-		return data_walk__explain(&walk, text, size);
+	data_walk__init(&seen.walk, out, /*foreign=*/false, &visitor);
+	if (data_walk__feature(&seen.walk, feature, blob->bytes, blob->size) || seen.walk.flaw)
+		return data_walk__explain(&seen.walk, text, size);
 
-	/* With a count or a length zeroed, what it counted is left over. */
-	if (walk.surplus > sizeof(u64) && !data_recording__u32(out, blob->bytes))
+	/* With a count zeroed, what it counted is left over. Tracing data has empty files. */
+	if ((seen.walk.surplus > sizeof(u64) && !data_recording__u32(out, blob->bytes)) ||
+	    (seen.has_empty_string && feature != HEADER_TRACING_DATA))
 		return "it has been zeroed";
 	if (has_unknown_version(out, feature))
 		return "its version is unknown";

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -57,8 +58,11 @@ static bool would_change(const char *output, const char *path)
 	struct stat st;
 	size_t len;
 
-	if (strcmp(output, "-") ? stat(output, &st) : fstat(STDOUT_FILENO, &st))
-		return false;
+	/* A new file in a directory could be taken for one of its parts. */
+	if (strcmp(output, "-") ? stat(output, &st) : fstat(STDOUT_FILENO, &st)) {
+		snprintf(out, sizeof(out), "%s", output);
+		return !stat(dirname(out), &st) && is_same_file(path, &st);
+	}
 	if (S_ISREG(st.st_mode) && is_same_file(path, &st))
 		return true;
 	if (!realpath(path, in) || !realpath(output, out))

@@ -114,6 +114,18 @@ class Compat(Case):
                 self.assertEqual(out.unpack("II", out.features[12]), (1, size))
                 self.assertEqual(out.samples(), Recording(data).samples())
 
+    def test_renumbered_aggregation_mode(self):
+        for version, recorded, written in ("6.1", 6, 1), ("6.1", 2, 2), ("6.12", 6, 6):
+            b = fixture()
+            b.record(pb.STAT_CONFIG, b.u64s([1, 0, recorded]))
+            out = self.convert(b.file(), "--compat", version)
+            self.assertEqual(out.unpack("3Q", out.records[-1].data, 8), (1, 0, written))
+            self.assertEqual("aggregation mode" in self.notes, recorded != written)
+
+    def test_says_what_was_never_recorded(self):
+        self.convert(fixture(type=pb.TYPE_TRACEPOINT).file(), "--compat=6.1")
+        self.assertIn("may be refused: no tracing data", self.notes)
+
     def test_lists_what_it_drops(self):
         b = fixture(config3=1)
         b.features[33] = b.pack("II", 62, 0)

@@ -272,6 +272,24 @@ class Damage(Case):
         output = self.repair(data[:records[10].offset + 20] + data[records[12].offset + 43:])
         self.assertEqual(Recording(output).samples(), samples[:10] + samples[13:])
 
+    def test_spliced_sample(self):
+        data = profile().file()
+        samples = sample_records(data)
+        for victim in samples[20:25]:
+            # From its time up to the IP of the next one
+            output = self.repair(data[:victim.offset + 24] + data[victim.offset + len(victim.data) + 8:])
+            self.assertLessEqual({r.data for r in sample_records(output)}, {r.data for r in samples})
+
+    def test_convert_keeps_the_samples(self):
+        for seed in range(20):
+            rnd = random.Random(seed)
+            fields = pb.IP | pb.TID | pb.ID | sum(bit for bit in (pb.TIME, pb.ADDR, pb.CPU, pb.PERIOD, pb.CALLCHAIN,
+                                                                  pb.WEIGHT, pb.BRANCH_STACK) if rnd.random() < 0.5)
+            b = profile(rnd.randrange(1, 80), rnd.choice("<>"), sample_type=fields)
+            path = self.write(rnd.choice([b.file, b.pipe])())
+            self.assertEqual(perf("data", "convert", "-i", path, "--to-perf", path + ".out").returncode, 0)
+            self.assertEqual(Recording.open(path + ".out").samples(), Recording.open(path).samples())
+
     def test_lookalikes_in_garbage(self):
         data = profile().file()
         at, rng = sample_records(data)[10].offset, random.Random(1)
@@ -291,6 +309,7 @@ class Damage(Case):
         b.nrcpus(4, online=9)
         cache, clock_data = 20, 29
         b.features[cache] = bytes(8)
+        b.features[pb.FEAT_CMDLINE] = b.pack("I", 1) + bytes(68)
         b.features[clock_data] = b.pack("IIQQ", 1, 1, 5, 6)
         output = Recording(self.repair(b.file()))
         self.assertEqual(set(output.features), {pb.FEAT_HOSTNAME, pb.FEAT_EVENT_DESC, clock_data})
@@ -357,6 +376,21 @@ class Safety(Case):
             self.assertEqual(perf("data", "repair", "-i", path, "-o", output).returncode, 1)
         with open(path, "rb") as file:
             self.assertEqual(file.read(), bad)
+
+    def test_adds_nothing_to_a_directory(self):
+        folder = self.folder + "/threads"
+        profile().directory(folder)
+        self.assertEqual(perf("data", "repair", "-i", folder, "-o", folder + "/data.9").returncode, 1)
+        self.assertEqual(sorted(os.listdir(folder)), ["data", "data.0", "data.1"])
+
+    @unittest.skipUnless(has("zstd"), "needs zstd")
+    def test_compressed_tail_needs_no_repair(self):
+        b = profile(10)
+        path = self.write(b.file(pb.COMPRESSED, data=b.data(pb.COMPRESSED, [b.data()[:-1]])))
+        result = perf("inject", "-b", "-i", path, "-o", path + ".out", text=True)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn("ends inside a record", result.stderr)
+        self.assertEqual(len(Recording.open(path + ".out").samples()), 9)
 
     def test_limits_under_caps(self):
         def cap():
