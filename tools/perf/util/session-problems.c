@@ -6,10 +6,10 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 
+#include "data-format/problem.h"
 #include "data.h"
 #include "debug.h"
 #include "event.h"
@@ -136,54 +136,12 @@ int perf_session__bad_record(struct perf_session *session, const union perf_even
 	}
 }
 
-/* Add @path and @suffix as one word that a shell takes literally. */
-static void add_shell_word(struct strbuf *text, const char *path, const char *suffix)
-{
-	bool plain = true, control = false;
-
-	for (const char *c = path; *c; c++) {
-		plain &= isalnum(*c) || strchr("%+,-./:@_", *c);
-		control |= iscntrl(*c);
-	}
-
-	if (!plain)
-		strbuf_addstr(text, control ? "$'" : "'");
-
-	for (const char *c = path; *c; c++) {
-		if (control && (iscntrl(*c) || strchr("'\\", *c)))
-			strbuf_addf(text, "\\%03o", (unsigned char)*c);
-		else if (*c == '\'')
-			strbuf_addstr(text, "'\\''");
-		else
-			strbuf_addch(text, *c);
-	}
-	strbuf_addf(text, "%s%s", suffix, plain ? "" : "'");
-}
-
-static void add_repair_command(struct strbuf *text, const char *input)
-{
-	char *path = strdup(input ?: "-");
-
-	if (!path)
-		return;
-
-	/* Put the output beside a directory, not into it. */
-	for (size_t len = strlen(path); len > 1 && path[len - 1] == '/'; len--)
-		path[len - 1] = '\0';
-
-	strbuf_addstr(text, "To recover what is intact, run:\n  perf data repair -i ");
-	add_shell_word(text, path, "");
-	strbuf_addstr(text, " -o ");
-	add_shell_word(text, strcmp(path, "-") ? path : "perf.data", ".repaired");
-	strbuf_addch(text, '\n');
-	free(path);
-}
-
 /* Return: -EBADMSG if damage is yet to be reported, else the result of processing, if any. */
 int perf_session__report_damage(struct perf_session *session)
 {
 	struct session_problems *problems = session->problems;
 	struct strbuf text = STRBUF_INIT;
+	char *command;
 
 	if (!problems || !problems->nr_damaged)
 		return problems ? problems->error : 0;
@@ -192,9 +150,12 @@ int perf_session__report_damage(struct perf_session *session)
 	if (problems->nr_damaged > MAX_DAMAGE_LINES)
 		strbuf_addf(&text, "... and %" PRIu64 " more (-v lists them)\n",
 			    problems->nr_damaged - MAX_DAMAGE_LINES);
-	add_repair_command(&text, session->data->path);
+	command = data_repair_command(session->data->path ?: "-");
+	if (command)
+		strbuf_addf(&text, DATA_REPAIR_HINT, command);
 	ui__error("%s", text.buf);
 
+	free(command);
 	strbuf_release(&text);
 	zfree(&problems->damage);
 	problems->nr_damaged = 0;

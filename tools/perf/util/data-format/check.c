@@ -256,7 +256,7 @@ static void print_problem(struct check *check, const struct data_logged_problem 
 	const struct data_problem *problem = &entry->problem;
 	const struct data_problem_kind *kind = problem->kind;
 	struct data_printer *printer = &check->printer;
-	char *repair = data_problems__repair_command(&check->log.problems);
+	char *repair = data_repair_command(check->log.problems.input_name);
 	const char *advice = kind->advice ?: repair ?: "perf data repair";
 
 	if (printer->json) {

@@ -40,39 +40,56 @@ int data_problems__exit_status(const struct data_problems *problems)
 	return problems->worst == DATA_SEVERITY_FATAL ? 2 : problems->worst > DATA_SEVERITY_NOTE;
 }
 
-char *data_problems__repair_command(const struct data_problems *problems)
+/* Print @len bytes of @path, and @suffix, as one word that a shell takes literally. */
+static void print_shell_word(FILE *out, const char *path, size_t len, const char *suffix)
 {
-	const char *name = problems->input_name;
-	bool is_plain = true;
+	const char *quote = "";
+
+	for (size_t i = 0; i < len; i++) {
+		if (!isalnum(path[i]) && !strchr("+,-./:@_", path[i]))
+			quote = "'";
+	}
+
+	fputs(quote, out);
+	for (size_t i = 0; i < len; i++) {
+		if (path[i] == '\'')
+			fputs("'\\''", out);
+		else if (iscntrl(path[i]))
+			fprintf(out, "'$'\\%03o''", path[i]);
+		else
+			fputc(path[i], out);
+	}
+	fprintf(out, "%s%s", suffix, quote);
+}
+
+char *data_repair_command(const char *input)
+{
+	const char *output = strcmp(input, "-") ? input : "perf.data";
+	size_t output_len = strlen(output), size;
 	char *command = NULL;
-	size_t size;
 	FILE *out = open_memstream(&command, &size);
 
 	if (!out)
 		return NULL;
 
-	for (const char *c = name; *c; c++)
-		is_plain &= isalnum(*c) || strchr("+,-./:=@_", *c);
+	/* Put the output beside a directory, not into it. */
+	while (output_len > 1 && output[output_len - 1] == '/')
+		output_len--;
 
-	fprintf(out, "perf data repair -i %s", is_plain ? "" : "'");
-	for (const char *c = name; *c; c++) {
-		if (*c == '\'')
-			fputs("'\\''", out);
-		else if (iscntrl(*c))
-			fprintf(out, "'$'\\%03o''", *c);
-		else
-			fputc(*c, out);
-	}
-	fprintf(out, "%s -o repaired.data", is_plain ? "" : "'");
+	fputs("perf data repair -i ", out);
+	print_shell_word(out, input, strlen(input), "");
+	fputs(" -o ", out);
+	print_shell_word(out, output, output_len, ".repaired");
 	fclose(out);
 	return command;
 }
 
 void data_problems__print_remedy(const struct data_problems *problems)
 {
-	char *command = data_problems__repair_command(problems);
+	char *command = data_repair_command(problems->input_name);
 
-	pr_err("To keep what is intact: %s\n", command ?: "perf data repair");
+	if (command)
+		pr_err(DATA_REPAIR_HINT, command);
 	free(command);
 }
 

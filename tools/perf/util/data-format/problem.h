@@ -66,7 +66,8 @@ int data_problems__add(struct data_problems *problems, enum data_problem_id id,
 int data_problems__exit_status(const struct data_problems *problems);
 
 /* Quoted for a shell and safe on a terminal; the caller frees it. NULL if out of memory. */
-char *data_problems__repair_command(const struct data_problems *problems);
+char *data_repair_command(const char *input);
+#define DATA_REPAIR_HINT "To recover what is intact, run:\n  %s\n"
 
 /* On stderr */
 void data_problem__print(const struct data_problem *problem);

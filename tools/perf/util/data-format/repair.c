@@ -116,6 +116,11 @@ static int check_findings(const struct repair *repair)
 		       repair->options->like ? "" : "; --like can supply them");
 		return -EINVAL;
 	}
+	if (!survey->found.nr_samples && survey->events_source && in->nr_events > 1 &&
+	    repair->options->like && !survey->indexed_ids.len) {
+		pr_err("%s: nothing to save: the IDs that tell its events apart are lost\n", input);
+		return -EINVAL;
+	}
 	/* A stream that is cut between two records looks sound. */
 	if ((survey->evidence.is_damaged || survey->is_stream) && !survey->found.nr_samples &&
 	    (!survey->found.nr_records || survey->events_source)) {

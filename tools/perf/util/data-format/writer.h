@@ -22,6 +22,8 @@ struct data_writer {
 	struct data_recording	recording;
 	/* The first error, after which nothing is written */
 	int			err;
+	/* Of the compressed records, or 0. A filter may change it before it passes any on. */
+	u32			packed_type;
 
 	/* The rest is private. */
 	bool			started;
@@ -34,7 +36,6 @@ struct data_writer {
 	const u8		*lent;
 	size_t			lent_size;
 
-	u32			packed_type;
 	struct zstd_data	zstd;
 	u8			*to_pack;
 	size_t			to_pack_size;

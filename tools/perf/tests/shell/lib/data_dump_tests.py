@@ -374,7 +374,7 @@ class Check(Case):
         (self.dir / name).write_bytes(recording().file()[:-1])
         advice = self.check(name, status=1)["problems"][0]["advice"]
         words = self.run_in_scratch("bash", "-c", "printf '%s\\0' " + advice).decode().split("\0")
-        self.assertEqual(words, ["perf", "data", "repair", "-i", name, "-o", "repaired.data", ""])
+        self.assertEqual(words, ["perf", "data", "repair", "-i", name, "-o", name + ".repaired", ""])
         self.assertIn(f"What to do: {advice}\n", self.data("check", name, status=1).decode())
 
     def test_unreadable(self):

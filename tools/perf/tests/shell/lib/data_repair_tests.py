@@ -341,6 +341,13 @@ class Like(Case):
         output = self.repair(killed(data), "--like", self.write(data))
         self.assertEqual(self.script(output, "event,trace")[0], ["demo:tick:", "beats=40"])
 
+    def test_lost_event_ids_are_named(self):
+        data = profile().file()
+        bad = overwrite(killed(data), 104, bytes(Recording(data).data_start - 104 + 16))
+        output, said = self.run_repair(bad, "--like", self.write(profile(5, first_id=901).file()))
+        self.assertIsNone(output)
+        self.assertIn("the IDs that tell its events apart are lost", said)
+
     def test_refusals(self):
         bad = killed(profile().file())
         for like, message in ((tracepoints().file(), "same command"), (bad, "sound recording")):
