@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Documentation/building.md describes the targets and their variables.
 
-BUILD ?= build
+override BUILD := $(or $(BUILD),build)
 
 SCRIPTED := bench deb fuzz install sanitize test test-bare test-s390x test-upstream verify-series
 
@@ -25,4 +25,4 @@ $(SCRIPTED):
 
 # The work tree stays: it may hold commits.
 clean:
-	rm -rf $(addprefix $(BUILD)/,perf perf-stock linux/.out stock verify bare *.deb)
+	rm -rf $(addprefix $(BUILD)/,perf perf-stock linux/.out stock bare bench fuzz mypy s390x sanitize upstream verify *.deb)

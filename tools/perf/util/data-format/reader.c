@@ -102,10 +102,7 @@ static void forget_zstd(struct data_reader *reader)
 	reader->zstd = NULL;
 }
 
-/*
- * Returns whether that gave any bytes. zstd_decompress_stream() won't do: it
- * needs room for all that a record holds, and nothing says how much that is.
- */
+/* Unpacks a window at a time, for flat memory. Returns whether that gave any bytes. */
 static int unpack(struct data_reader *reader)
 {
 	struct data_window *window = &reader->unpacked;

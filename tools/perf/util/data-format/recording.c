@@ -183,9 +183,9 @@ static size_t id_place(const struct perf_event_attr *attr, u32 type)
 	return (hweight64(fields) + 1) * sizeof(u64);
 }
 
-struct data_event *__data_recording__event_of(const struct data_recording *recording,
-					      const void *record, u32 type, size_t size,
-					      bool foreign)
+struct data_event *data_recording__event_of(const struct data_recording *recording,
+					    const void *record, u32 type, size_t size,
+					    bool foreign)
 {
 	struct data_event *first, *event;
 	size_t place;

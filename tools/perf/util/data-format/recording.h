@@ -95,16 +95,9 @@ struct data_event *data_recording__find_event(const struct data_recording *recor
  * The event that a kernel record of @type and @size belongs to, chosen as
  * evlist__event2evsel() does. NULL if its ID is unknown or out of bounds.
  */
-struct data_event *__data_recording__event_of(const struct data_recording *recording,
-					      const void *record, u32 type, size_t size,
-					      bool foreign);
-
-/* The same, for a record that is in the recording's byte order. */
-static inline struct data_event *data_recording__event_of(const struct data_recording *recording,
-							  const void *record, u32 type, size_t size)
-{
-	return __data_recording__event_of(recording, record, type, size, recording->foreign);
-}
+struct data_event *data_recording__event_of(const struct data_recording *recording,
+					    const void *record, u32 type, size_t size,
+					    bool foreign);
 
 /* The size of the sample_id trailer on @attr's records other than samples. */
 size_t data_attr__trailer_size(const struct perf_event_attr *attr);

@@ -123,8 +123,8 @@ static __always_inline bool begin(struct data_sample *sample, struct cursor *cur
 				  struct perf_event_header header)
 {
 	const struct data_event *event = recording->nr_events == 1 ? recording->events[0] :
-		__data_recording__event_of(recording, record, header.type, header.size,
-					   /*foreign=*/false);
+		data_recording__event_of(recording, record, header.type, header.size,
+					 /*foreign=*/false);
 
 	*cursor = (struct cursor) { .bytes = record, .pos = sizeof(header), .size = header.size };
 	*sample = (struct data_sample) {

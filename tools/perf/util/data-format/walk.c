@@ -403,7 +403,7 @@ static void choose_event(struct data_walk *walk, const void *record, u32 type, s
 	const struct data_event *event = recording->events[0];
 
 	if (recording->nr_events > 1)
-		event = __data_recording__event_of(recording, record, type, size, walk->foreign);
+		event = data_recording__event_of(recording, record, type, size, walk->foreign);
 	walk->event = event;
 	if (unlikely(!event)) {
 		flaw(walk, DATA_FLAW_UNKNOWN_ID, NULL, 0);
@@ -491,7 +491,7 @@ static size_t written_size(const struct data_walk *walk, const struct data_layou
 		return size;
 
 	body = PERF_ALIGN(trial.pos - record, sizeof(u64));
-	event = __data_recording__event_of(recording, record, type, size, walk->foreign);
+	event = data_recording__event_of(recording, record, type, size, walk->foreign);
 	if (event && body + data_attr__trailer_size(&event->attr) == size)
 		return size;
 	return min(size, body + data_attr__trailer_size(&recording->events[0]->attr));

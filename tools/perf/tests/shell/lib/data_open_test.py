@@ -405,7 +405,9 @@ class ValidInput(Case):
     def test_tracepoint_config_is_named_from_the_recording(self):
         rec = traced("<")
         rec.tracing_data({"demo": [FORMAT % ("tick", 361)]})
-        self.assertIn("config: 0x169 (demo:tick),", self.opens(rec.file(), "evlist -v")[0])
+        for data in rec.file(), rec.pipe():
+            self.assertIn("config: 0x169 (demo:tick),", self.opens(data, "evlist -v")[0])
+            self.gives(data, ["demo:tick: trace_fields: value"], "evlist --trace-fields")
 
     def test_empty_cpudesc(self):
         for container, content in self.each(CONTAINERS, (b"", bytes(4))):
@@ -506,6 +508,7 @@ class Damage(Case):
         message = rf"(?s){name}: offset {place}: [^\n]*{cause}.*\n  perf data repair -i {arg} -o \S+\n"
         self.assertEqual(self.fails(data, message), want, self.context)
         self.fails(data, message, "report --stdio")
+        self.fails(data, message, "data convert -f --to-json out.json")
 
     def test_killed(self):
         for order in self.each(ORDERS):

@@ -460,6 +460,8 @@ class Modes(Inject):
         host.record(pb.FINISHED_INIT)
         host.sample(pid=500, tid=501, time=2 * guest.time)
         guest.mmap2(7, BASE, 0x1000, "/bin/guest")
+        guest.record(pb.FINISHED_INIT)
+        guest.sample(pid=7)
         guest.build_id("/bin/guest", SHA1)
         self.store(host)
         (self.dir / "guest").write_bytes(guest.file())
@@ -468,6 +470,25 @@ class Modes(Inject):
             self.assertEqual([m.path for m in result.mappings()], ["/bin/guest"])
             self.assertEqual(result.build_ids(), {("/bin/guest", SHA1)})
             self.assertEqual((len(result.attrs), len(result.samples())), (2, 1))
+
+    def test_vm_time_correlation_with_nothing_to_do(self):
+        self.mapping("/bin/prog")
+        before = self.data.read_bytes()
+        self.perf("inject", "-i", self.data, "--vm-time-correlation=dry-run")
+        self.assertEqual(self.data.read_bytes(), before)
+
+    def test_aslr_leaves_no_real_address(self):
+        start, deferred, rec = 0x7f1234560000, 2 ** 64 - 640, pb.Builder()
+        rec.event(mmap=1, defer_callchain=1, sample_type=pb.IP | pb.TID | pb.TIME | pb.CALLCHAIN)
+        rec.mmap2(100, start, 0x1000, "/bin/prog")
+        rec.sample(ip=start + 8, callchain=[deferred, 5])
+        rec.record(pb.CALLCHAIN_DEFERRED, rec.u64s([5, 2, start + 8, start + 16]) + rec.sample_id(100), pb.MISC_USER)
+        rec.record(40, rec.u64s([start]))
+        for container, mode, target in itertools.product(["file", "pipe"], MODES[:2], TARGETS):
+            self.store(rec, container)
+            self.inject("--aslr", *mode, target=target)
+            self.assertNotIn(rec.u64s([start])[2:], self.out.read_bytes())
+            self.assertEqual(self.script(fields="ip,dso").count("(/bin/prog)"), 2)
 
     @needs("libelf")
     def test_jit(self):
