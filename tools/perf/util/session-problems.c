@@ -106,8 +106,8 @@ int perf_session__damaged(struct perf_session *session, const char *path, u64 of
 
 	path = path ?: session->data->file.path;
 	if (problems->nr_damaged > MAX_DAMAGE_LINES) {
-		pr_debug("%s: offset %#" PRIx64 ": %s\n", path, offset, cause);
-	} else if (asprintf(&lines, "%s%s: offset %#" PRIx64 ": %s\n", problems->damage ?: "",
+		pr_debug("%s: at offset %#" PRIx64 ": %s\n", path, offset, cause);
+	} else if (asprintf(&lines, "%s%s: at offset %#" PRIx64 ": %s\n", problems->damage ?: "",
 			    path, offset, cause) >= 0) {
 		free(problems->damage);
 		problems->damage = lines;
@@ -119,8 +119,9 @@ int perf_session__damaged(struct perf_session *session, const char *path, u64 of
 int perf_session__bad_record(struct perf_session *session, const union perf_event *event,
 			     const char *path, u64 offset, const char *cause)
 {
-	perf_session__damaged(session, path, offset, "%s record of %u bytes %s",
-			      perf_event__name(event->header.type), event->header.size, cause);
+	perf_session__damaged(session, path, offset, "%s (%u) record of %u bytes %s",
+			      perf_event__name(event->header.type), event->header.type,
+			      event->header.size, cause);
 
 	switch (event->header.type) {
 	/* These say how to read the records that follow, or where they start. */

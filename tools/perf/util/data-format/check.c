@@ -272,7 +272,7 @@ static void print_problem(struct check *check, const struct data_logged_problem 
 	} else {
 		printf("\n%s: %s: ", severities[kind->severity], kind->name);
 		print_text(problem->path);
-		printf(": offset %#" PRIx64 ": %s\n", problem->offset, problem->cause);
+		printf(": at offset %#" PRIx64 ": %s\n", problem->offset, problem->cause);
 		if (entry->more)
 			printf("  ... and %" PRIu64 " more like it\n", entry->more);
 		printf("  What to do: %s\n", advice);

@@ -105,7 +105,7 @@ static int print_structs(struct struct_dump *dump)
 			return min_t(ssize_t, got, 0);
 		if ((size_t)got < size) {
 			data_print__flush();
-			pr_err("%s: offset %#" PRIx64 ": only %zd of the %u bytes of a %s\n",
+			pr_err("%s: at offset %#" PRIx64 ": only %zd of the %u bytes of a %s\n",
 			       options->input, offset, got, size, options->struct_name);
 			return -EINVAL;
 		}

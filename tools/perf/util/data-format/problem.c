@@ -100,7 +100,7 @@ void data_problem__print(const struct data_problem *problem)
 	if (severity == DATA_SEVERITY_FATAL)
 		pr_err("%s: %s\n", problem->path, problem->cause);
 	else
-		pr_err("%s%s: offset %#" PRIx64 ": %s\n",
+		pr_err("%s%s: at offset %#" PRIx64 ": %s\n",
 		       severity < DATA_SEVERITY_ERROR ? "Warning: " : "",
 		       problem->path, problem->offset, problem->cause);
 }

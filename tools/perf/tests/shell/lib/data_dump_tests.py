@@ -276,7 +276,7 @@ class Dump(Case):
             at = [r.offset for r in good.records if r.type == b.SAMPLE][10]
             for bad in data[:at + 20], patched(data, at, bytes(8)), patched(data, at + 56, b"\x7f" * 8):
                 self.assertEqual(as_samples(self.dump(bad, status=1)), good.samples()[:10])
-                self.assertIn(f"in.data: offset {at:#x}: ", self.errors)
+                self.assertIn(f"in.data: at offset {at:#x}: ", self.errors)
         self.assertEqual(self.dump(recording().file()[:120], status=1)[0]["section"], "header")
         self.assertEqual(self.dump(b"#!/bin/sh\n" * 20, status=2), [])
 

@@ -505,7 +505,7 @@ class Damage(Case):
         """Each reader names the place and the remedy, and script shows what was intact."""
         name, arg = ("standard input", "-") if data[8:16].strip(b"\0") == b"\x10" else ("in.data", "in.data")
         place = "0x[0-9a-f]+" if offset is None else hex(offset)
-        message = rf"(?s){name}: offset {place}: [^\n]*{cause}.*\n  perf data repair -i {arg} -o \S+\n"
+        message = rf"(?s){name}: at offset {place}: [^\n]*{cause}.*\n  perf data repair -i {arg} -o \S+\n"
         self.assertEqual(self.fails(data, message), want, self.context)
         self.fails(data, message, "report --stdio")
         self.fails(data, message, "data convert -f --to-json out.json")
@@ -535,13 +535,13 @@ class Damage(Case):
         path = os.path.join(self.dir, "in.data")
         simple(samples=4).directory(path)
         os.truncate(os.path.join(path, "data.1"), 60)
-        self.assertEqual(self.fails(None, "(?s)in.data/data.1: offset 0x38: .*repair -i in.data "), ips(3))
+        self.assertEqual(self.fails(None, "(?s)in.data/data.1: at offset 0x38: .*repair -i in.data "), ips(3))
 
     def test_cut_payload(self):
         for container in self.each(CONTAINERS):
             rec = simple()
             rec.record(b.AUXTRACE, rec.pack("3Q4I", 1 << 40, 0, 0, 0, 0, 0, 0), payload=bytes(64))
-            self.assertEqual(self.fails(getattr(rec, container)(), "offset .* AUXTRACE record",
+            self.assertEqual(self.fails(getattr(rec, container)(), "offset .* AUXTRACE .71. record",
                                         "script -F ip --no-itrace"), ips(3))
 
     def test_records_that_hide_the_next_one(self):
@@ -585,7 +585,7 @@ class Damage(Case):
             cut = rec.data(b.COMPRESSED, [rec.data()[:-1]])
             self.gives(getattr(rec, container)(b.COMPRESSED, data=cut), ips(2), warning="ends inside a record")
             self.damaged(getattr(rec, container)(b.COMPRESSED, data=rec.frame(b.COMPRESSED, b"not zstd")),
-                         "COMPRESSED record", [])
+                         "COMPRESSED .81. record", [])
 
     def test_no_events(self):
         rec = simple()
@@ -610,7 +610,7 @@ class Damage(Case):
         rec = simple()
         rec.nrcpus(1, online=2)
         self.damaged(rec.file(), r"feature NRCPUS \(7\) is malformed", [])
-        self.damaged(rec.pipe(), "FEATURE record", [])
+        self.damaged(rec.pipe(), "FEATURE .80. record", [])
 
     def test_build_id_table(self):
         rec = simple()
