@@ -110,9 +110,10 @@ static int print_with_config(FILE *fp, const char *name, const char *value, void
 
 /*
  * As perf_event_attr__fprintf(), which names a tracepoint after what has its ID
- * on this machine.  Here the name is that in @session's tracing data, or none.
+ * on this machine.  Here the name is that in @session's tracing data, or else
+ * @name, which may be NULL.
  */
-int recorded_attr__fprintf(FILE *fp, struct perf_event_attr *attr,
+int recorded_attr__fprintf(FILE *fp, struct perf_event_attr *attr, const char *name,
 			   struct perf_session *session __maybe_unused,
 			   attr__fprintf_f print, void *priv)
 {
@@ -121,7 +122,8 @@ int recorded_attr__fprintf(FILE *fp, struct perf_event_attr *attr,
 	if (attr->type != PERF_TYPE_TRACEPOINT)
 		return perf_event_attr__fprintf(fp, attr, print, priv);
 
-	scnprintf(override.config, sizeof(override.config), "%#" PRIx64, (u64)attr->config);
+	scnprintf(override.config, sizeof(override.config), "%#" PRIx64 "%s%s%s",
+		  (u64)attr->config, name ? " (" : "", name ?: "", name ? ")" : "");
 #ifdef HAVE_LIBTRACEEVENT
 	if (session && session->tevent.pevent) {
 		struct tep_event *event = tep_find_event(session->tevent.pevent, attr->config);

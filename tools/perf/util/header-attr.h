@@ -14,7 +14,7 @@ struct perf_session;
 
 int recorded_attr__copy(struct perf_event_attr *attr, const void *recorded, size_t room,
 			bool needs_swap, const struct perf_session *session);
-int recorded_attr__fprintf(FILE *fp, struct perf_event_attr *attr, struct perf_session *session,
-			   attr__fprintf_f print, void *priv);
+int recorded_attr__fprintf(FILE *fp, struct perf_event_attr *attr, const char *name,
+			   struct perf_session *session, attr__fprintf_f print, void *priv);
 
 #endif /* __PERF_HEADER_ATTR_H */

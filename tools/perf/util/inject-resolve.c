@@ -260,6 +260,10 @@ int inject_resolver__sample(struct inject_resolver *resolver, union perf_event *
 		return -ENOMEM;
 
 	inject_frames__for_each(&frames, touch, &visit);
+	/* A data address needs its mapping too, to be named. */
+	if (holds_back(resolver) && event->header.type == PERF_RECORD_SAMPLE &&
+	    sample->evsel->core.attr.sample_type & PERF_SAMPLE_ADDR)
+		touch(&visit, /*in_kernel=*/false, sample->addr);
 	if (regs && regs->regs && regs->mask == INJECT_ARM64_LR_MASK)
 		touch(&visit, /*in_kernel=*/false, regs->regs[0]);
 	if (regs && regs->regs && sample->user_stack.size)

@@ -13,6 +13,8 @@
 #include "data.h"
 #include "debug.h"
 #include "event.h"
+#include "evlist.h"
+#include "evsel.h"
 #include "session.h"
 #include "strbuf.h"
 
@@ -135,6 +137,26 @@ int perf_session__bad_record(struct perf_session *session, const union perf_even
 	default:
 		return 0;
 	}
+}
+
+/* For tools that live on the fields of tracepoints. If any are missing, this says why. */
+bool perf_session__has_trace_formats(struct perf_session *session __maybe_unused)
+{
+#ifdef HAVE_LIBTRACEEVENT
+	struct evsel *evsel;
+
+	/* A pipe's may be yet to come. */
+	if (perf_data__is_pipe(session->data))
+		return true;
+
+	evlist__for_each_entry(session->evlist, evsel) {
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT && !evsel__tp_format(evsel)) {
+			perf_session__report_damage(session);
+			return false;
+		}
+	}
+#endif
+	return true;
 }
 
 /* Return: -EBADMSG if damage is yet to be reported, else the result of processing, if any. */

@@ -44,5 +44,6 @@ int perf_session__damaged(struct perf_session *session, const char *path, u64 of
 int perf_session__bad_record(struct perf_session *session, const union perf_event *event,
 			     const char *path, u64 offset, const char *cause);
 int perf_session__report_damage(struct perf_session *session);
+bool perf_session__has_trace_formats(struct perf_session *session);
 
 #endif /* __PERF_SESSION_PROBLEMS_H */

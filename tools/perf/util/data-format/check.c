@@ -65,6 +65,10 @@ static void check_records(struct check *check)
 		data_walk__record(&walk, record.bytes);
 		if (unlikely(walk.flaw || walk.unknown))
 			data_verify__report_record(reader, &walk, &record);
+		else if (unlikely(type == PERF_RECORD_ID_INDEX) &&
+			 data_verify__refers_to_no_event(&walk, &record))
+			data_reader__problem(reader, UNKNOWN_ID, record.offset,
+					     "ID_INDEX record: it lists an ID that no event has");
 		tally = &check->records[walk.unknown & DATA_UNKNOWN_RECORD ? 0 : type];
 		tally->count++;
 		tally->bytes += record.header.size + record.payload_size;

@@ -149,20 +149,27 @@ static int list_cpus(struct data_compat *compat, const union perf_event *event, 
 }
 
 /* Later modes were put in the middle of enum aggr_mode, which gave the rest new numbers. */
-static int reset_aggr_mode(struct data_compat *compat, const union perf_event *event)
+static int fit_stat_config(struct data_compat *compat, const union perf_event *event)
 {
 	struct perf_record_stat_config *config = memcpy(compat->scratch, event, event->header.size);
+	u64 nr = 0;
+	int err = 0;
 
 	for (u64 i = 0; i < config->nr; i++) {
-		if (config->data[i].tag != PERF_STAT_CONFIG_TERM__AGGR_MODE ||
-		    config->data[i].val <= AGGR_DIE)
-			continue;
+		struct perf_record_stat_config_entry term = config->data[i];
 
-		config->data[i].val = AGGR_GLOBAL;
-		return data_compat__note(compat, "dropped the aggregation mode") ?:
-		       data_writer__record(compat->writer, config) ?: DATA_FILTER_TAKEN;
+		/* It belongs to a mode that is dropped. */
+		if (term.tag == PERF_STAT_CONFIG_TERM__AGGR_LEVEL)
+			continue;
+		if (term.tag == PERF_STAT_CONFIG_TERM__AGGR_MODE && term.val > AGGR_DIE) {
+			term.val = AGGR_GLOBAL;
+			err = data_compat__note(compat, "dropped the aggregation mode");
+		}
+		config->data[nr++] = term;
 	}
-	return 0;
+	config->nr = nr;
+	config->header.size = sizeof(*config) + nr * sizeof(*config->data);
+	return err ?: data_writer__record(compat->writer, config) ?: DATA_FILTER_TAKEN;
 }
 
 static int merge_callchain(struct data_compat *compat, const void *record, u32 type)
@@ -205,7 +212,7 @@ static int rewrite(struct data_compat *compat, const void *record, struct perf_e
 			return 0;
 		return list_cpus(compat, event, offsetof(struct perf_record_event_update, cpus));
 	case PERF_RECORD_STAT_CONFIG:
-		return limits[DATA_KNOWS_AGGR_CLUSTER] ? 0 : reset_aggr_mode(compat, event);
+		return limits[DATA_KNOWS_AGGR_CLUSTER] ? 0 : fit_stat_config(compat, event);
 	case PERF_RECORD_AUX_OUTPUT_HW_ID:
 		if (header.type <= limits[DATA_LIMIT_KERNEL_RECORD])
 			return 0;

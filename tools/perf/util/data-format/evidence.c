@@ -10,6 +10,7 @@
 
 #include "util/event.h"
 #include "util/session.h"
+#include "verify.h"
 
 /* Bits 3 to 11 of header.misc, which no kernel has used. */
 #define UNUSED_MISC_BITS	0x0ff8
@@ -19,11 +20,18 @@
 #define SIDE_BAND_MARGIN	(3600ULL * NSEC_PER_SEC)
 /* Longer runs of zeros at a sample's end count as one kind. */
 #define MAX_ZEROS		127
+/* In place of a number of zeros: all samples of the event, by their very last word */
+#define ANY_ZEROS		(MAX_ZEROS + 1)
+/* It takes this many samples to say that a value is far beyond them all. */
+#define MIN_WITNESSES		16
+/* That far is this many times: more than a kernel address is beyond a user one. */
+#define ABSURD			(1 << 18)
 
 /* The values seen in the last word that is not zero, for one event and number of zeros after it */
 struct ending {
 	u64	lowest;
 	u64	highest;
+	u64	count;
 };
 
 static size_t ending_hash(long key, void *ctx __maybe_unused)
@@ -109,33 +117,11 @@ static bool has_impossible_time(const struct data_evidence *evidence, u32 type)
 	       !is_near_samples(evidence, time, time ? MAX_PAUSE : NSEC_PER_SEC);
 }
 
-static bool is_listed(const struct data_evidence *evidence, const void *id)
-{
-	const struct data_recording *recording = evidence->walk.recording;
-
-	return data_recording__find_event(recording, data_recording__u64(recording, id));
-}
-
 /* perf gives up at a record that refers to one which is lost. */
 static bool is_orphan(const struct data_evidence *evidence, const struct data_record *record)
 {
-	const void *bytes = record->bytes;
-
-	switch (record->header.type) {
-	case PERF_RECORD_AUXTRACE:
-		return !evidence->has_aux_info;
-	case PERF_RECORD_EVENT_UPDATE:
-		return !is_listed(evidence, bytes + offsetof(struct perf_record_event_update, id));
-	case PERF_RECORD_ID_INDEX:
-		for (u64 i = 0; i < evidence->walk.vars[DATA_VAR_NR]; i++) {
-			if (!is_listed(evidence, bytes + sizeof(struct perf_record_id_index) +
-						 i * sizeof(struct id_index_entry)))
-				return true;
-		}
-		return false;
-	default:
-		return false;
-	}
+	return record->header.type == PERF_RECORD_AUXTRACE ? !evidence->has_aux_info :
+	       data_verify__refers_to_no_event(&evidence->walk, record);
 }
 
 static bool has_stray_id(const struct data_walk *walk)
@@ -200,6 +186,17 @@ static size_t trailing_zeros(const struct data_record *record)
 	return zeros;
 }
 
+static long ending_key(const struct data_evidence *evidence, size_t zeros)
+{
+	return evidence->walk.event->index * (ANY_ZEROS + 1) + zeros;
+}
+
+static u64 last_word(const struct data_evidence *evidence, const struct data_record *record)
+{
+	return data_recording__u64(evidence->walk.recording,
+				   record->bytes + record->header.size - sizeof(u64));
+}
+
 /* Of the sample that was last walked. Returns its key in evidence->endings. */
 static long get_ending(const struct data_evidence *evidence, const struct data_record *record,
 		       u64 *word)
@@ -209,14 +206,12 @@ static long get_ending(const struct data_evidence *evidence, const struct data_r
 	*word = data_recording__u64(evidence->walk.recording,
 				    record->bytes + round_down(record->header.size - zeros - 1,
 							       sizeof(u64)));
-	return evidence->walk.event->index * (MAX_ZEROS + 1) + zeros;
+	return ending_key(evidence, zeros);
 }
 
-static int learn_ending(struct data_evidence *evidence, const struct data_record *record)
+static int learn_ending(struct data_evidence *evidence, long key, u64 word)
 {
 	struct ending *ending;
-	u64 word;
-	long key = get_ending(evidence, record, &word);
 
 	if (!hashmap__find(&evidence->endings, key, &ending)) {
 		ending = malloc(sizeof(*ending));
@@ -224,10 +219,11 @@ static int learn_ending(struct data_evidence *evidence, const struct data_record
 			free(ending);
 			return -ENOMEM;
 		}
-		*ending = (struct ending) { word, word };
+		*ending = (struct ending) { .lowest = word, .highest = word };
 	}
 	ending->lowest = min(ending->lowest, word);
 	ending->highest = max(ending->highest, word);
+	ending->count++;
 	return 0;
 }
 
@@ -246,6 +242,9 @@ static void learn_time(struct data_evidence *evidence, u64 time)
 
 int data_evidence__learn(struct data_evidence *evidence, const struct data_record *record)
 {
+	long key;
+	u64 word;
+
 	if (evidence->is_complete)
 		return 0;
 	if (record->header.type == PERF_RECORD_AUXTRACE_INFO)
@@ -258,7 +257,25 @@ int data_evidence__learn(struct data_evidence *evidence, const struct data_recor
 	else
 		evidence->nr_listed_ids++;
 	learn_time(evidence, evidence->walk.vars[DATA_VAR_TIME]);
-	return learn_ending(evidence, record);
+	key = get_ending(evidence, record, &word);
+	return learn_ending(evidence, key, word) ?:
+	       learn_ending(evidence, ending_key(evidence, ANY_ZEROS), last_word(evidence, record));
+}
+
+static struct ending all_endings(const struct data_evidence *evidence)
+{
+	const struct ending *all;
+
+	return hashmap__find(&evidence->endings, ending_key(evidence, ANY_ZEROS), &all) ?
+	       *all : (struct ending) {};
+}
+
+static bool has_absurd_ending(const struct data_evidence *evidence,
+			      const struct data_record *record)
+{
+	struct ending all = all_endings(evidence);
+
+	return all.count >= MIN_WITNESSES && last_word(evidence, record) / ABSURD > all.highest;
 }
 
 static bool has_usual_ending(const struct data_evidence *evidence, const struct data_record *record)
@@ -267,6 +284,10 @@ static bool has_usual_ending(const struct data_evidence *evidence, const struct 
 	u64 word, margin;
 
 	if (!hashmap__find(&evidence->endings, get_ending(evidence, record, &word), &ending))
+		return false;
+
+	/* A hole can start anywhere in so many zeros, so a few such samples prove nothing. */
+	if (trailing_zeros(record) == MAX_ZEROS && ending->count < all_endings(evidence).count / 2)
 		return false;
 
 	/* A value that grows, such as a time, is at its highest just before a cut. */
@@ -316,8 +337,10 @@ bool data_evidence__is_touched(struct data_evidence *evidence, const struct data
 	if (type == PERF_RECORD_SAMPLE && evidence->last_time && walk->vars[DATA_VAR_TIME] &&
 	    !has_usual_time(evidence))
 		return true;
-	if (record->header.size == sizeof(record->header) || !ends_like(record, damage))
+	if (record->header.size == sizeof(record->header))
 		return false;
+	if (!ends_like(record, damage))
+		return type == PERF_RECORD_SAMPLE && has_absurd_ending(evidence, record);
 
 	if (type == PERF_RECORD_SAMPLE)
 		return !has_usual_ending(evidence, record);

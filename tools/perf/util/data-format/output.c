@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <internal/lib.h>
 #include <linux/kernel.h>
 
 #include "util/debug.h"
@@ -19,7 +20,10 @@ static struct data_output *unfinished;
 
 static void remove_and_die(int sig)
 {
+	static const char text[] = "Interrupted: the output is not written\n";
+
 	if (unfinished) {
+		writen(STDERR_FILENO, text, strlen(text));
 		unlink(unfinished->tmp_file);
 		rmdir(unfinished->tmp_path);
 	}

@@ -12,6 +12,7 @@
 
 #include "sections.h"
 #include "util/compress.h"
+#include "util/data.h"
 #include "util/event.h"
 #include "util/session.h"
 
@@ -81,11 +82,47 @@ int data_reader__open_files(struct data_reader *reader, const char *path, bool f
 	return err ?: reader->recording.is_dir ? find_parts(reader) : 0;
 }
 
+/* perf record numbers them from 0. Nothing tells how many there were. */
+static void verify_parts(struct data_reader *reader)
+{
+	size_t i = 0;
+
+	while (i < reader->nr_parts &&
+	       strtoul(reader->parts[i]->d_name + strlen("data."), NULL, 10) <= i)
+		i++;
+	if (!i || i < reader->nr_parts)
+		data_reader__problem(reader, TRUNCATED, reader->input.size,
+				     "the file data.%zu is missing", i);
+}
+
+int data_reader__read_sections(struct data_reader *reader)
+{
+	struct data_recording *recording = &reader->recording;
+	const struct data_blob *format = &recording->features[HEADER_DIR_FORMAT];
+	int err = data_sections__read(recording, &reader->input, reader->problems);
+	bool has_parts;
+
+	/* If features are lost, there is only the directory to go by. */
+	if (err || (!format->size && reader->problems->worst > DATA_SEVERITY_NOTE))
+		return err;
+
+	has_parts = format->size >= sizeof(u64) &&
+		    data_recording__u64(recording, format->bytes) == PERF_DIR_VERSION;
+	if (has_parts && !recording->is_dir)
+		return data_reader__problem(reader, UNREADABLE, 0,
+					    "only a part of a recording; give the name of its directory");
+	if (has_parts)
+		verify_parts(reader);
+	while (!has_parts && reader->nr_parts)
+		free(reader->parts[--reader->nr_parts]);
+	return 0;
+}
+
 int data_reader__open(struct data_reader *reader, const char *path, bool force,
 		      struct data_problems *problems)
 {
 	int err = data_reader__open_files(reader, path, force, problems) ?:
-		  data_sections__read(&reader->recording, &reader->input, problems);
+		  data_reader__read_sections(reader);
 
 	if (err)
 		return err;

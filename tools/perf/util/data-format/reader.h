@@ -72,6 +72,8 @@ void data_reader__close(struct data_reader *reader);
 /* For a caller that finds the records itself: open the files, but read nothing, */
 int data_reader__open_files(struct data_reader *reader, const char *path, bool force,
 			    struct data_problems *problems);
+/* read what is outside the data, */
+int data_reader__read_sections(struct data_reader *reader);
 /* and add what an ATTR or FEATURE record says to the recording. */
 int data_reader__learn(struct data_reader *reader, const struct data_record *record);
 

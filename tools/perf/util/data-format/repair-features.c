@@ -16,12 +16,13 @@
 #include "event-names.h"
 #include "input.h"
 #include "repair-events.h"
+#include "repair.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/session.h"
 #include "util/util.h"
-#include "walk.h"
+#include "verify.h"
 #include "writer.h"
 
 #define TRIAL_SECONDS	60
@@ -121,32 +122,14 @@ static bool has_unknown_version(const struct data_recording *out, int feature)
 	       data_recording__u32(out, version) != 1;
 }
 
-struct inspection {
-	struct data_walk	walk;
-	bool			has_empty_string;
-};
-
-/* The length of a string counts its NUL. */
-static void note_empty_string(struct data_walk *walk, const struct data_field *field,
-			      const u8 *bytes __maybe_unused, size_t size)
-{
-	if (field->kind == DATA_TEXT && !size)
-		container_of(walk, struct inspection, walk)->has_empty_string = true;
-}
-
 static const char *find_flaw(const struct data_recording *out, int feature, char *text, size_t size)
 {
-	const struct data_blob *blob = &out->features[feature];
-	static const struct data_visitor visitor = { .value = note_empty_string };
-	struct inspection seen = {};
+	struct data_feature_view view;
 
-	data_walk__init(&seen.walk, out, /*foreign=*/false, &visitor);
-	if (data_walk__feature(&seen.walk, feature, blob->bytes, blob->size) || seen.walk.flaw)
-		return data_walk__explain(&seen.walk, text, size);
-
-	/* With a count zeroed, what it counted is left over. Tracing data has empty files. */
-	if ((seen.walk.surplus > sizeof(u64) && !data_recording__u32(out, blob->bytes)) ||
-	    (seen.has_empty_string && feature != HEADER_TRACING_DATA))
+	data_verify__view_feature(&view, out, feature, &out->features[feature]);
+	if (view.walk.flaw)
+		return data_walk__explain(&view.walk, text, size);
+	if (view.is_zeroed || view.has_empty_string)
 		return "it has been zeroed";
 	if (has_unknown_version(out, feature))
 		return "its version is unknown";
@@ -227,11 +210,22 @@ static int borrow_names(struct data_recording *out, const struct data_recording 
 	return err;
 }
 
+/* What an earlier repair put in place of the formats */
+static bool is_stand_in(const struct data_blob *blob)
+{
+	return blob->size &&
+	       memmem(blob->bytes, blob->size, DATA_LOST_FORMAT, strlen(DATA_LOST_FORMAT));
+}
+
 int data_features__borrow(struct data_recording *out, const struct data_recording *like,
 			  const char *like_name)
 {
 	char borrowed[1024];
 	int len = 0;
+
+	if (like->features[HEADER_TRACING_DATA].size &&
+	    is_stand_in(&out->features[HEADER_TRACING_DATA]))
+		data_recording__clear_feature(out, HEADER_TRACING_DATA);
 
 	for (int feature = 0; feature < HEADER_FEAT_BITS; feature++) {
 		const struct data_blob *blob = &like->features[feature];
@@ -274,7 +268,7 @@ static void put_system(FILE *file, u64 id, bool is_big_endian)
 		 "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
 		 "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
 		 "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n"
-		 "\n\nprint fmt: \"[format lost]\"\n", id, id);
+		 "\n\nprint fmt: \"" DATA_LOST_FORMAT "\"\n", id, id);
 	fwrite("unknown", sizeof("unknown"), 1, file);
 	put_number(file, 1, sizeof(u32), is_big_endian);
 	put_text(file, format, is_big_endian);

@@ -149,9 +149,12 @@ static int count_record(struct data_salvage *salvage, struct data_record *record
 	found->nr_records += header->size > sizeof(*header);
 	if (header->type == PERF_RECORD_MMAP2 && header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
 		found->has_mmap_build_ids = true;
-	if (header->type == PERF_RECORD_ID_INDEX && !survey->indexed_ids.len)
-		return note_indexed_ids(survey, record);
-	return 0;
+	if (header->type != PERF_RECORD_ID_INDEX)
+		return 0;
+
+	/* The IDs of the events are damaged, and the second pass will drop this. */
+	found->nr_drops += data_verify__refers_to_no_event(&survey->evidence.walk, record);
+	return survey->indexed_ids.len ? 0 : note_indexed_ids(survey, record);
 }
 
 static void count_drop(struct data_salvage *salvage, u64 offset __maybe_unused,
@@ -258,13 +261,17 @@ static int read_sections(struct data_survey *survey, bool has_like, bool like_is
 	struct data_recording *in = &reader->recording;
 	const struct perf_file_header *header = &in->header;
 
-	if (!data_sections__read(in, &reader->input, reader->problems)) {
+	if (!data_reader__read_sections(reader)) {
 		data_verify__sections(reader);
 		survey->is_stream = in->is_pipe;
 		return 0;
 	}
-	if (!header->magic && !has_like)
+	if (header->magic && reader->problems->worst == DATA_SEVERITY_FATAL)
 		return -EINVAL;
+	if (!header->magic && !has_like) {
+		pr_err("If its start is damaged, --like with a sound recording of the same command may help\n");
+		return -EINVAL;
+	}
 	if (!header->magic)
 		in->foreign = like_is_foreign;
 

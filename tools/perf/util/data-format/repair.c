@@ -32,6 +32,8 @@ struct repair {
 
 	u64					nr_records;
 	u64					nr_samples;
+	/* More than markers, such as the end of a round */
+	bool					has_content;
 	u64					nr_ranges;
 	u64					dropped_size;
 	/* Not yet reported, since it may grow */
@@ -154,9 +156,11 @@ static int describe(struct repair *repair)
 		data_recording__clear_feature(&repair->like, HEADER_BUILD_ID);
 
 	data_features__weed(out, options->input);
-	err = data_features__borrow(out, &repair->like, options->like) ?:
-	      data_features__stand_in_formats(out, native->reader.recording.foreign,
-					      options->input);
+	err = data_features__borrow(out, &repair->like, options->like);
+	/* 'perf stat record' has no use for formats. */
+	if (!err && !out->features[HEADER_STAT].bytes)
+		err = data_features__stand_in_formats(out, native->reader.recording.foreign,
+						      options->input);
 	return err ? data_writer__fail(&repair->writer, err) : 0;
 }
 
@@ -237,6 +241,7 @@ static int keep(struct data_salvage *salvage, struct data_record *record)
 		return ret ? -ECANCELED : 0;
 
 	repair->nr_records++;
+	repair->has_content |= record->header.size > sizeof(record->header);
 	repair->nr_samples += record->header.type == PERF_RECORD_SAMPLE;
 	if (salvage->packed_type)
 		data_writer__compress(writer, salvage->packed_type);
@@ -257,6 +262,11 @@ static int write_output(struct repair *repair)
 
 	err = data_output__open(&writer->output) ?: data_survey__salvage(&repair->survey);
 	report_range(repair);
+	/* The survey has counted records that only its findings show to be of no use. */
+	if (!err && repair->survey.evidence.is_damaged && !repair->has_content) {
+		pr_err("%s: nothing to save: no record is intact\n", repair->options->input);
+		err = -EINVAL;
+	}
 	return err ?: data_writer__finish(writer) ?: data_output__commit(&writer->output);
 }
 

@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+/* What a tracepoint prints if repair had to make up a format for it */
+#define DATA_LOST_FORMAT "[format lost]"
+
 struct data_repair_options {
 	const char	*input;
 	const char	*output;

@@ -6,25 +6,48 @@
 #include <stdlib.h>
 #include <linux/kernel.h>
 
-#include "util/data.h"
 #include "util/strbuf.h"
+
+/* The length of a string counts its NUL. */
+static void note_empty_string(struct data_walk *walk, const struct data_field *field,
+			      const u8 *bytes __maybe_unused, size_t size)
+{
+	if (field->kind == DATA_TEXT && !size)
+		container_of(walk, struct data_feature_view, walk)->has_empty_string = true;
+}
+
+void data_verify__view_feature(struct data_feature_view *view,
+			       const struct data_recording *recording, int feature,
+			       const struct data_blob *blob)
+{
+	static const struct data_visitor visitor = { .value = note_empty_string };
+
+	*view = (struct data_feature_view) {};
+	data_walk__init(&view->walk, recording, recording->foreign, &visitor);
+	data_walk__feature(&view->walk, feature, blob->bytes, blob->size);
+
+	/* Tracing data has empty files. */
+	view->has_empty_string &= feature != HEADER_TRACING_DATA;
+	/* With a count or a length zeroed, what it counted is left over. */
+	view->is_zeroed = data_layout__feature_name(feature) && view->walk.surplus > sizeof(u64) &&
+			  (view->has_empty_string || !data_recording__u32(recording, blob->bytes));
+}
 
 static int verify_feature(struct data_reader *reader, int feature, const struct data_blob *blob)
 {
 	const char *name = data_layout__feature_name(feature);
-	struct data_walk walk;
+	struct data_feature_view view;
 	char why[128];
 
-	data_walk__init(&walk, &reader->recording, reader->recording.foreign, NULL);
-	data_walk__feature(&walk, feature, blob->bytes, blob->size);
-
-	if (walk.flaw)
+	data_verify__view_feature(&view, &reader->recording, feature, blob);
+	if (view.walk.flaw || view.is_zeroed)
 		return data_reader__problem(reader, BAD_FEATURE, blob->offset, "feature %s: %s",
-					    name, data_walk__explain(&walk, why, sizeof(why)));
+					    name, !view.walk.flaw ? "it has been zeroed" :
+					    data_walk__explain(&view.walk, why, sizeof(why)));
 	if (!name)
 		data_reader__problem(reader, UNKNOWN_FEATURE, blob->offset,
 				     "feature %d is unknown to this perf", feature);
-	else if (walk.unknown & DATA_UNKNOWN_TAIL)
+	else if (view.walk.unknown & DATA_UNKNOWN_TAIL)
 		data_reader__problem(reader, UNKNOWN_FIELDS, blob->offset,
 				     "feature %s holds more than this perf knows", name);
 	return 0;
@@ -61,12 +84,6 @@ static bool overlap(const struct perf_file_section *a, const struct perf_file_se
 void data_verify__sections(struct data_reader *reader)
 {
 	const struct data_recording *recording = &reader->recording;
-	const struct data_blob *dir_format = &recording->features[HEADER_DIR_FORMAT];
-
-	if (recording->is_dir && !reader->nr_parts && dir_format->size >= sizeof(u64) &&
-	    data_recording__u64(recording, dir_format->bytes) == PERF_DIR_VERSION)
-		data_reader__problem(reader, TRUNCATED, reader->input.size,
-				     "the data.N files that hold its samples are missing");
 
 	if (overlap(&recording->header.attrs, &recording->header.data))
 		data_reader__problem(reader, BAD_HEADER, offsetof(struct perf_file_header, data),
@@ -79,6 +96,29 @@ void data_verify__sections(struct data_reader *reader)
 		if (recording->features[feature].bytes)
 			verify_feature(reader, feature, &recording->features[feature]);
 	}
+}
+
+static bool is_listed(const struct data_recording *recording, const void *id)
+{
+	return data_recording__find_event(recording, data_recording__u64(recording, id));
+}
+
+bool data_verify__refers_to_no_event(const struct data_walk *walk, const struct data_record *record)
+{
+	const void *bytes = record->bytes;
+
+	if (record->header.type == PERF_RECORD_EVENT_UPDATE)
+		return !is_listed(walk->recording,
+				  bytes + offsetof(struct perf_record_event_update, id));
+	if (record->header.type != PERF_RECORD_ID_INDEX)
+		return false;
+
+	for (u64 i = 0; i < walk->vars[DATA_VAR_NR]; i++) {
+		if (!is_listed(walk->recording, bytes + sizeof(struct perf_record_id_index) +
+						i * sizeof(struct id_index_entry)))
+			return true;
+	}
+	return false;
 }
 
 int data_verify__report_record(struct data_reader *reader, const struct data_walk *walk,

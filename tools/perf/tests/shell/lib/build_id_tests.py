@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The cases of the build_id_*.sh tests. Each of those runs one class."""
 import functools
+import itertools
 import os
 import platform
 import re
@@ -446,6 +447,22 @@ class OtherMachine(Case):
             self.assertGreater(len(symbols()), 1)
         for options in self.OTHERS:
             self.assertEqual(symbols(**options), {"[unknown]"})
+
+    def test_vdso_with_an_id(self):
+        rec = self.kernel_recording()
+        for at in range(0, 0x2000, 16):
+            rec.sample(ip=BASE + at)
+        self.data.write_bytes(rec.file())
+        self.perf("inject", "-b", "-i", self.data, "-o", "local")
+        rows = [row.split() for row in self.perf("buildid-list", "-i", "local").splitlines()]
+        running = [row[0] for row in rows if row[-1] == "[vdso]"]
+
+        for build_id, mode in itertools.product(running + [SHA1], ["-b", "-B", "--mmap2-buildid-all"]):
+            self.perf("inject", mode, f"--known-build-ids={build_id} [vdso]", "-i", self.data, "-o", "listed")
+            shutil.rmtree(self.cache, ignore_errors=True)
+            lines = self.perf("script", "-i", "listed", "-F", "ip,sym,dso").splitlines()
+            names = {line.split()[1] for line in lines if "vdso" in line}
+            self.assertEqual(names != {"[unknown]"}, build_id in running, (build_id, mode))
 
     def test_program_without_id(self):
         put(program(SHA1), self.prog)

@@ -117,9 +117,9 @@ class Compat(Case):
     def test_renumbered_aggregation_mode(self):
         for version, recorded, written in ("6.1", 6, 1), ("6.1", 2, 2), ("6.12", 6, 6):
             b = fixture()
-            b.record(pb.STAT_CONFIG, b.u64s([1, 0, recorded]))
+            b.record(pb.STAT_CONFIG, b.u64s([2, 0, recorded, 3, 0]))
             out = self.convert(b.file(), "--compat", version)
-            self.assertEqual(out.unpack("3Q", out.records[-1].data, 8), (1, 0, written))
+            self.assertEqual(out.unpack("3Q", out.records[-1].data, 8), (1 + (version == "6.12"), 0, written))
             self.assertEqual("aggregation mode" in self.notes, recorded != written)
 
     def test_says_what_was_never_recorded(self):

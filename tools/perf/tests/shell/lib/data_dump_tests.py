@@ -356,12 +356,16 @@ class Check(Case):
                 (patched(data, at + 32, rec.u64s([999])), ("unknown-id", "error", at)),
                 (data[:-1], ("feature-lost", "warning", good.data_end)),
                 (patched(data, host, rec.pack("I", 65)), ("bad-feature", "warning", host)),
+                (patched(data, host, bytes(4)), ("bad-feature", "warning", host)),
             ]:
                 self.assertEqual(self.problems(bad, 1), [expected])
 
     def test_directory_without_its_parts(self):
         recording().directory(self.dir / "threads", parts=0)
         self.assertEqual([name for name, _, _ in self.problems("threads", 1)], ["truncated"])
+        recording().directory(self.dir / "gap")
+        (self.dir / "gap" / "data.0").unlink()
+        self.assertIn("data.0 is missing", self.check("gap", status=1)["problems"][0]["cause"])
 
     def test_many_problems_are_counted(self):
         rec = recording()

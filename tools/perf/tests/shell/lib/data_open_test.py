@@ -161,6 +161,17 @@ class Legacy(Case):
             self.gives(getattr(traced("<"), container)(), ["101"], "script -F trace:tid,trace",
                        warning="no tracing data")
 
+    @needs("libtraceevent")
+    def test_tools_that_need_the_fields_refuse(self):
+        for command in self.each(("sched latency", "sched map", "kwork report", "trace", "lock report", "timechart")):
+            self.fails(traced("<").file(), "no tracing data", command)
+
+    @needs("libpython")
+    def test_python_gets_samples_without_their_fields(self):
+        with open(os.path.join(self.dir, "tids.py"), "w") as script:
+            script.write("def process_event(event):\n    print(event['sample']['tid'])\n")
+        self.gives(traced("<").file(), ["101"], "script -s tids.py", warning="no tracing data")
+
     def test_build_ids_without_pid_or_cpumode(self):
         for order, misc, pid in self.each(ORDERS, (0, b.MISC_USER), (None, -1)):
             rec = simple(order, legacy=True, attr_size=72)

@@ -280,6 +280,41 @@ class Damage(Case):
             output = self.repair(data[:victim.offset + 24] + data[victim.offset + len(victim.data) + 8:])
             self.assertLessEqual({r.data for r in sample_records(output)}, {r.data for r in samples})
 
+    def test_spliced_last_field(self):
+        data = killed(profile().file())
+        samples = sample_records(data)
+        end = samples[30].offset + len(samples[30].data)
+        output = self.repair(data[:end - 8] + struct.pack("<Q", 1 << 46) + b"\x11" * 100 + data[end + 100:])
+        self.assertLessEqual({r.data for r in sample_records(output)}, {r.data for r in samples})
+
+    def test_hole_that_starts_in_a_stack(self):
+        b = pb.Builder()
+        b.event(sample_type=pb.IP | pb.TID | pb.TIME | pb.STACK_USER, sample_stack_user=1024)
+        for i in range(20):
+            # A sample of which no stack could be copied ends in zeros too.
+            used = 0 if i == 3 else 1024
+            b.record(pb.SAMPLE, b.u64s([0x400000 + i, 100 << 32 | 100, 1000 + i, 1024])
+                     + (b"\1" * (used or 8)).ljust(1024, b"\0") + b.u64s([used]), pb.MISC_USER)
+        data = b.file()
+        samples = sample_records(data)
+        output = self.repair(overwrite(data, samples[10].offset + 512, bytes(1024)))
+        self.assertEqual([r.data for r in sample_records(output)], [r.data for r in samples[:10] + samples[12:]])
+
+    def test_zeroed_ids_of_one_event(self):
+        b = pb.Builder()
+        b.event(ids=[101], sample_type=pb.IP | pb.TID | pb.TIME)
+        b.record(pb.ID_INDEX, b.u64s([1, 101, 0, 0, 100]))
+        b.comm(100, "app")
+        start = len(b.records)
+        for i in range(3):
+            b.sample(ip=0x400000 + i)
+        bad = overwrite(b.file(), 104, bytes(8))
+        self.assertEqual(perf("data", "check", "-i", self.write(bad)).returncode, 1)
+        self.assertEqual(len(self.script(self.repair(bad), "ip")), 3)
+
+        del b.records[start - 1:]
+        self.assertIsNone(self.run_repair(overwrite(b.file(), 104, bytes(8)))[0])
+
     def test_convert_keeps_the_samples(self):
         for seed in range(20):
             rnd = random.Random(seed)
@@ -338,8 +373,10 @@ class Like(Case):
         output = self.repair(killed(data))
         self.assertEqual(contents(output), contents(data))
         self.assertEqual(self.script(output, "event,trace")[0], ["unknown:id_77:", "[format", "lost]"])
-        output = self.repair(killed(data), "--like", self.write(data))
-        self.assertEqual(self.script(output, "event,trace")[0], ["demo:tick:", "beats=40"])
+        self.assertIn("repair --like", perf("script", "-i", self.write(output), text=True).stderr)
+        for bad in killed(data), output:
+            output = self.repair(bad, "--like", self.write(data))
+            self.assertEqual(self.script(output, "event,trace")[0], ["demo:tick:", "beats=40"])
 
     def test_lost_event_ids_are_named(self):
         data = profile().file()

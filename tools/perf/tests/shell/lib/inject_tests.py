@@ -132,6 +132,15 @@ class Rules(Inject):
                 self.assertEqual(found, {(path, recorded)} if recorded else set())
                 self.assertEqual("ids:1 ids:3" in self.stderr, recorded != MD5)
 
+    def test_mappings_of_data_addresses_are_kept(self):
+        rec = pb.Builder()
+        rec.event(mmap=1, sample_type=pb.IP | pb.TID | pb.TIME | pb.ADDR)
+        for i, path in enumerate(["/bin/prog", "/var/table", "/var/unused"], 1):
+            rec.mmap2(100, i * BASE, 0x1000, path)
+        rec.sample(ip=BASE, addr=2 * BASE + 8)
+        self.store(rec)
+        self.assertEqual([m.path for m in self.inject("-B").mappings()], ["/bin/prog", "/var/table"])
+
     def test_deleted(self):
         self.mapping("/bin/prog (deleted)")
         for found in self.everywhere(f"--known-build-ids={SHA1} /bin/prog"):
@@ -354,6 +363,22 @@ class Whole(Inject):
         self.assertEqual(result.build_ids(), expected.build_ids(), route)
         for bit in expected.features.keys() - {pb.FEAT_BUILD_ID}:
             self.assertEqual(result.features.get(bit), expected.features[bit], (route, bit))
+
+    def test_only_the_parts_of_a_directory_are_read(self):
+        rec = sample_recording(10)
+        self.store(rec, "threads")
+        for command in ["inject", "-o"], ["data", "convert", "--to-perf"], ["data", "repair", "-o"]:
+            self.perf(*command, self.out, "-i", self.data / "data", ok=False)
+            self.assertIn("give the name of its directory", self.stderr)
+            self.assertFalse(self.out.exists())
+
+        self.perf("inject", "-i", self.data, "-o", self.data / "data")
+        self.assertEqual(len(self.inject().samples()), 10)
+
+        self.store(rec, "threads")
+        (self.data / "data.0").unlink()
+        self.perf("inject", "-i", self.data, "-o", self.out, ok=False)
+        self.assertIn("data.0 is missing", self.stderr)
 
     def test_byte_orders(self):
         native = sample_recording(order="<" if sys.byteorder == "little" else ">")
