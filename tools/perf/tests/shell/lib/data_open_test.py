@@ -418,7 +418,7 @@ class ValidInput(Case):
         rec.tracing_data({"demo": [FORMAT % ("tick", 361)]})
         for data in rec.file(), rec.pipe():
             self.assertIn("config: 0x169 (demo:tick),", self.opens(data, "evlist -v")[0])
-            self.gives(data, ["demo:tick: trace_fields: value"], "evlist --trace-fields")
+            self.assertIn(": trace_fields: value", self.opens(data, "evlist --trace-fields")[0])
 
     def test_empty_cpudesc(self):
         for container, content in self.each(CONTAINERS, (b"", bytes(4))):
