@@ -74,16 +74,18 @@ static void read_and_cache_vdso(const struct inject_origin *origin, unsigned lon
 void inject_local__read_id(const struct inject_origin *origin, const char *name, bool in_kernel,
 			   pid_t pid, struct build_id *id)
 {
+	/* A recording that names no kernel may be of any. */
+	bool is_of_this_kernel = (origin->release || origin->kernel_id) &&
+		is_running_kernel(origin->arch, origin->release, origin->kernel_id);
 	char notes[PATH_MAX];
 
 	if (name[0] == '/') {
-		read_mapped_id(origin, name, pid, id);
+		/* Here, another machine's pid is that of some other process. */
+		read_mapped_id(origin, name, is_of_this_kernel ? pid : 0, id);
 		return;
 	}
 
-	/* The rest is the running kernel's. A recording that names no kernel may be of any. */
-	if (name[0] != '[' || !(origin->release || origin->kernel_id) ||
-	    !is_running_kernel(origin->arch, origin->release, origin->kernel_id))
+	if (name[0] != '[' || !is_of_this_kernel)
 		return;
 
 	if (is_vdso_map(name)) {

@@ -141,6 +141,28 @@ class Rules(Inject):
         self.store(rec)
         self.assertEqual([m.path for m in self.inject("-B").mappings()], ["/bin/prog", "/var/table"])
 
+    def test_pid_in_another_mount_namespace(self):
+        if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
+            self.skipTest("needs to make a mount namespace")
+        path, inside, root = put(program(SHA1), self.prog), put(program(MD5), self.dir / "inside"), self.dir / "root"
+        root.mkdir()
+        with subprocess.Popen(["unshare", "--mount", "sh", "-c", 'mount --bind "$0" "$1" && echo && cat', inside, path],
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as live:
+            live.stdout.readline()
+            for release, expected in ("0.1-other", SHA1), (platform.release(), MD5):
+                rec = pb.Builder()
+                rec.event(mmap=1)
+                rec.string_feature(pb.FEAT_OSRELEASE, release)
+                rec.mmap2(live.pid, BASE, 0x1000, str(path))
+                rec.sample(ip=BASE, pid=live.pid)
+                self.store(rec)
+                self.assertEqual(self.inject("-b").build_ids(), {(str(path), expected)})
+
+            # Only in the chroot is there a folder for the output.
+            self.run_tool("unshare", "--mount", "sh", "-ec",
+                          'mount --rbind / "$0"; mount -t tmpfs none "$0$0"; mkdir "$0$0/only"; '
+                          'chroot "$0" perf inject -b -i "$1" -o "$0/only/out"', root, self.data)
+
     def test_deleted(self):
         self.mapping("/bin/prog (deleted)")
         for found in self.everywhere(f"--known-build-ids={SHA1} /bin/prog"):
