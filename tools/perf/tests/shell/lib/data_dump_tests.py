@@ -412,7 +412,8 @@ class Compressed(Case):
 class Recorded(Case):
     def test_nothing_is_unknown(self):
         work = ["--", "sh", "-c", "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done"]
-        record = ["perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-g", "--sample-cpu", "-k", "mono", "-s"]
+        record = ["perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-g", "--user-callchains", "--sample-cpu",
+                  "-k", "mono", "-s"]
         self.run_in_scratch(*record, "-B", "-o", "file.data", *work)
         self.run_in_scratch("perf", "stat", "record", "-e", "task-clock:u", "-o", "stat.data", *work)
         (self.dir / "pipe.data").write_bytes(self.run_in_scratch(*record, "-o", "-", *work))

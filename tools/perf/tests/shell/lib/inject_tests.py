@@ -313,7 +313,8 @@ class Matrix(Inject):
     @needs("dwarf-unwind")
     def test_dwarf_call_graph(self):
         self.install("old", SHA1, MD5)
-        self.data = self.record("file", "-B", "--no-buildid-mmap", "--call-graph=dwarf,2048", "-F", "500")
+        self.data = self.record("file", "-B", "--no-buildid-mmap", "--call-graph=dwarf,2048", "--user-callchains",
+                                "-F", "500")
         frames = self.script(self.data)
         self.assertIn("main", frames)
         self.upgrade()
@@ -327,7 +328,7 @@ class Matrix(Inject):
         if not shutil.which(old):
             self.skipTest("set OLD_PERF to an older perf")
         self.install("old", SHA1, MD5)
-        self.run_tool(old, "record", "-g", "-e", "cpu-clock:u", "-o", self.data, self.prog)
+        self.run_tool(old, "record", "-g", "--user-callchains", "-e", "cpu-clock:u", "-o", self.data, self.prog)
         before = self.run_tool(old, "script", "-i", self.data)
         self.assertIn(str(self.prog), before)
         for mode, target in itertools.product(MODES, TARGETS):
