@@ -20,6 +20,7 @@
 #include "strbuf.h"
 #include "symbol_conf.h"
 #include "thread.h"
+#include "util.h"
 
 /* A cache that is full starts again. */
 #define MAX_BYTES	(32 << 20)
@@ -36,8 +37,8 @@ struct frame_key {
 	struct dso	*dso;
 	u64		map_start;
 	u64		addr_in_dso;
+	u64		kernel_changes;
 	unsigned int	print_opts;
-	unsigned int	kernel_changes;
 };
 
 struct frame {
@@ -56,8 +57,16 @@ struct bucket {
 	u32	next_victim;
 };
 
+struct address {
+	u64	ip;
+	u8	cpumode;
+};
+
 struct callchain_text {
-	struct callchain_cursor	addresses;
+	/* It has no nodes: the sample's frames are the first cursor.nr of @addresses. */
+	struct callchain_cursor	cursor;
+	struct address		*addresses;
+	size_t			max_addresses;
 	/* The text of the sample's frames */
 	struct strbuf		chain;
 
@@ -91,6 +100,23 @@ static void drop_frames(struct callchain_text *text)
 	text->end = FIRST_PLACE;
 }
 
+static struct bucket *bucket_of(struct callchain_text *text, u64 ip)
+{
+	return &text->buckets[hash_64(ip, BUCKET_BITS)];
+}
+
+static int take_address(struct callchain_cursor *cursor, u8 cpumode, u64 ip)
+{
+	struct callchain_text *text = container_of(cursor, struct callchain_text, cursor);
+
+	if (realloc_array_as_needed(text->addresses, text->max_addresses, cursor->nr, NULL))
+		return -ENOMEM;
+
+	text->addresses[cursor->nr++] = (struct address) { ip, cpumode };
+	__builtin_prefetch(bucket_of(text, ip));
+	return 0;
+}
+
 struct callchain_text *callchain_text__new(void)
 {
 	struct callchain_text *text = zalloc(sizeof(*text));
@@ -98,7 +124,7 @@ struct callchain_text *callchain_text__new(void)
 	if (!text)
 		return NULL;
 
-	text->addresses.takes_addresses = true;
+	text->cursor.take_address = take_address;
 	text->frames = malloc(MAX_BYTES);
 	text->end = FIRST_PLACE;
 	text->scratch = open_memstream(&text->scratch_text, &text->scratch_size);
@@ -116,7 +142,7 @@ void callchain_text__delete(struct callchain_text *text)
 
 	drop_frames(text);
 	free(text->frames);
-	callchain_cursor_cleanup(&text->addresses);
+	free(text->addresses);
 	callchain_cursor_cleanup(&text->resolved);
 	if (text->scratch)
 		fclose(text->scratch);
@@ -140,9 +166,8 @@ static u32 *find_place(struct callchain_text *text, const struct frame_key *key)
 {
 	u64 dso = key->dso ? (unsigned long)RC_CHK_ACCESS(key->dso) : 0;
 	u64 rest = key->kernel_changes + key->print_opts;
-	u64 hash = (key->ip + dso + (rest << 32)) * GOLDEN_RATIO_64;
-	struct bucket *bucket = &text->buckets[hash >> (64 - BUCKET_BITS)];
-	u16 tag = hash >> 32;
+	u16 tag = (key->ip + dso + (rest << 32)) * GOLDEN_RATIO_64 >> 32;
+	struct bucket *bucket = bucket_of(text, key->ip);
 	unsigned int slot;
 
 	for (slot = 0; slot < NR_SLOTS; slot++) {
@@ -232,39 +257,37 @@ bool callchain_text__collect(struct callchain_text *text, struct thread *thread,
 			     struct perf_sample *sample, int max_stack, unsigned int print_opts)
 {
 	struct machine *machine = maps__machine(thread__maps(thread));
-	struct callchain_cursor_node *node;
 	struct addr_location al;
 	int err;
 
 	if (!machine || !frames_stand_alone(sample, print_opts))
 		return false;
 
-	err = thread__resolve_callchain(thread, &text->addresses, sample, /*parent=*/NULL,
+	err = thread__resolve_callchain(thread, &text->cursor, sample, /*parent=*/NULL,
 					/*root_al=*/NULL, max_stack);
 	if (err)
 		return false;
 
 	strbuf_setlen(&text->chain, 0);
 	addr_location__init(&al);
-	callchain_cursor_commit(&text->addresses);
-	while (!err && (node = callchain_cursor_current(&text->addresses))) {
-		struct frame_key key = { .ip = node->ip, .print_opts = print_opts, };
+	for (u64 i = 0; !err && i < text->cursor.nr; i++) {
+		const struct address *at = &text->addresses[i];
+		struct frame_key key = { .ip = at->ip, .print_opts = print_opts, };
 
 		/* A caller is often in the map of its callee. */
-		if (!al.map || al.cpumode != node->cpumode ||
-		    node->ip < map__start(al.map) || node->ip >= map__end(al.map))
-			thread__find_map(thread, node->cpumode, node->ip, &al);
+		if (!al.map || al.cpumode != at->cpumode ||
+		    at->ip < map__start(al.map) || at->ip >= map__end(al.map))
+			thread__find_map(thread, at->cpumode, at->ip, &al);
 
 		if (al.map) {
 			key.dso = map__dso(al.map);
 			key.map_start = map__start(al.map);
-			key.addr_in_dso = map__map_ip(al.map, node->ip);
+			key.addr_in_dso = map__map_ip(al.map, at->ip);
 		}
 		if (al.level == 'k' || al.level == 'g')
 			key.kernel_changes = machine->kernel_changes;
 
-		err = add_frame(text, thread, sample, node->cpumode, &key);
-		callchain_cursor_advance(&text->addresses);
+		err = add_frame(text, thread, sample, at->cpumode, &key);
 	}
 	addr_location__exit(&al);
 	return !err;

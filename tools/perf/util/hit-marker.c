@@ -13,6 +13,7 @@
 #include "maps.h"
 #include "sample.h"
 #include "seen-maps.h"
+#include "symbol_conf.h"
 #include "thread.h"
 #include "tool.h"
 
@@ -37,6 +38,15 @@ static bool overlaps_next(struct maps *maps, struct map *map)
 
 	map__put(next);
 	return overlaps;
+}
+
+/* If the recording does not say where the kernel ends, its symbols do. */
+static bool knows_kernel_end(struct machine *machine)
+{
+	struct map *kernel = machine__kernel_map(machine);
+
+	return kernel && map__end(kernel) != ~0ULL &&
+	       !overlaps_next(machine__kernel_maps(machine), kernel);
 }
 
 static bool look_up(struct seen_ranges *seen, struct machine *machine,
@@ -103,13 +113,17 @@ static int hit_marker__sample(const struct perf_tool *tool, union perf_event *ev
 			      struct perf_sample *sample, struct machine *machine)
 {
 	struct hit_marker *marker = to_marker(tool);
+	int err;
 
 	if (!may_hit_more(marker, sample, machine))
 		return 0;
 
 	/* The first lookup in a kernel map loads its symbols, which may change the maps. */
 	seen_maps__forget(&marker->kernel);
-	return build_id__mark_dso_hit(tool, event, sample, machine);
+	symbol_conf.needs_only_kernel_maps = knows_kernel_end(machine);
+	err = build_id__mark_dso_hit(tool, event, sample, machine);
+	symbol_conf.needs_only_kernel_maps = false;
+	return err;
 }
 
 static int hit_marker__change(const struct perf_tool *tool, union perf_event *event,

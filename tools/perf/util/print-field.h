@@ -22,8 +22,9 @@ static inline int fprint_string(FILE *fp, int width, const char *string)
 	return printed + fwrite(string, 1, len, fp);
 }
 
-/* As "%*llu" or "%*llx", with a @base of 10 or 16. @width is at most 20. */
-static __always_inline int fprint_number(FILE *fp, int width, u64 value, unsigned int base)
+/* As "%*llu" or "%*llx", with a @base of 10 or 16, and filled up with @pad to at most 20. */
+static __always_inline int fprint_number(FILE *fp, int width, char pad, u64 value,
+					 unsigned int base)
 {
 	char text[20], *end = text + sizeof(text), *start = end;
 
@@ -32,7 +33,7 @@ static __always_inline int fprint_number(FILE *fp, int width, u64 value, unsigne
 		value /= base;
 	} while (value);
 	while (end - start < width)
-		*--start = ' ';
+		*--start = pad;
 	return fwrite(start, 1, end - start, fp);
 }
 

@@ -17,12 +17,14 @@
 #include <stdbool.h>
 #include <sys/types.h>
 #include <linux/compiler.h>
+#include <linux/hash.h>
 #include <linux/types.h>
 
 #include "map.h"
 
 #define SEEN_THREADS	256
 #define SEEN_RANGES	24
+#define SEEN_HINT_BITS	10
 
 struct seen_range {
 	u64	start;
@@ -35,9 +37,9 @@ struct seen_ranges {
 	u64			epoch;
 	/* Of all that were added. Each new one replaces the oldest. */
 	size_t			nr;
-	/* A frame is most often in the range of the one before. */
-	struct seen_range	last;
 	struct seen_range	ranges[SEEN_RANGES];
+	/* The range that last had an address nearby. A search for each frame would mispredict. */
+	u8			hints[1 << SEEN_HINT_BITS];
 };
 
 struct seen_maps {
@@ -61,20 +63,26 @@ static inline struct seen_ranges *seen_maps__of(struct seen_maps *seen, pid_t pi
 		ranges->tid = tid;
 		ranges->epoch = seen->epoch;
 		ranges->nr = 0;
-		ranges->last.size = 0;
 	}
 	return ranges;
+}
+
+static inline bool seen_range__has(const struct seen_range *range, u64 addr)
+{
+	return addr - range->start < range->size;
 }
 
 /* Return whether @addr is in a range that was added. */
 static __always_inline bool seen_ranges__has(struct seen_ranges *ranges, u64 addr)
 {
-	if (addr - ranges->last.start < ranges->last.size)
+	u8 *hint = &ranges->hints[hash_64(addr >> 16, SEEN_HINT_BITS)];
+
+	if (*hint < ranges->nr && seen_range__has(&ranges->ranges[*hint], addr))
 		return true;
 
 	for (size_t i = 0; i < ranges->nr && i < SEEN_RANGES; i++) {
-		if (addr - ranges->ranges[i].start < ranges->ranges[i].size) {
-			ranges->last = ranges->ranges[i];
+		if (seen_range__has(&ranges->ranges[i], addr)) {
+			*hint = i;
 			return true;
 		}
 	}
@@ -84,8 +92,8 @@ static __always_inline bool seen_ranges__has(struct seen_ranges *ranges, u64 add
 /* Add the range of @map. */
 static inline void seen_ranges__add(struct seen_ranges *ranges, const struct map *map)
 {
-	ranges->last = (struct seen_range) { map__start(map), map__size(map) };
-	ranges->ranges[ranges->nr++ % SEEN_RANGES] = ranges->last;
+	ranges->ranges[ranges->nr++ % SEEN_RANGES] =
+		(struct seen_range) { map__start(map), map__size(map) };
 }
 
 #endif /* __PERF_SEEN_MAPS_H */

@@ -19,6 +19,9 @@ def id_of(path):
 class Hits(Case):
     def setUp(self):
         super().setUp()
+        self.new_recording()
+
+    def new_recording(self):
         self.rec = pb.Builder()
         self.rec.event(mmap=1, sample_type=pb.IP | pb.TID | pb.TIME | pb.CALLCHAIN)
 
@@ -93,6 +96,22 @@ class Hits(Case):
             self.rec.sample(ip=KERNEL_TEXT, misc=pb.MISC_KERNEL, callchain=[CONTEXT_KERNEL, KERNEL_TEXT, caller])
         listed = self.perf("buildid-list", "-H", "-i", self.write("in", self.rec.file()))
         self.assertEqual(sorted(listed.split()[1::2]), ["/hit.ko", "[kernel.kallsyms]"])
+
+    def test_kallsyms_is_read_only_if_it_may_change_the_list(self):
+        kernel = id_of("[kernel.kallsyms]")
+        self.write(f".debug/[kernel.kallsyms]/{kernel}/kallsyms",
+                   f"{KERNEL_TEXT:x} T _text\n{KERNEL_TEXT + 16:x} T _etext\n")
+        module = KERNEL_TEXT + 16 * SIZE
+        for size, is_read in (SIZE, False), (32 * SIZE, True):
+            self.new_recording()
+            self.rec.mmap2(-1, KERNEL_TEXT, size, "[kernel.kallsyms]_text", pgoff=KERNEL_TEXT, misc=pb.MISC_KERNEL,
+                           build_id=kernel)
+            self.map("/hit.ko", module, pid=-1, misc=pb.MISC_KERNEL)
+            for ip in KERNEL_TEXT, module:
+                self.rec.sample(ip=ip, misc=pb.MISC_KERNEL, callchain=[CONTEXT_KERNEL, ip])
+            listed = self.perf("buildid-list", "-v", "-H", "-i", self.write("in", self.rec.file()))
+            self.assertEqual(sorted(listed.split()[1::2]), ["/hit.ko", "[kernel.kallsyms]"])
+            self.assertEqual("kallsyms for symbols" in self.stderr, is_read)
 
     def test_output_of_more_than_is_kept_in_memory(self):
         """A session lets go of the pages that it has read, though their records still wait to be sorted."""
