@@ -120,8 +120,14 @@ int inject_list__start(struct inject_list *list)
 
 int inject_list__write(struct inject_list *list, const union perf_event *event)
 {
-	int ret = data_inbox__put(list->inbox, event);
+	int ret;
 
+	/* One at a time, the way through the list costs more than the write. */
+	if (event->header.type == PERF_RECORD_SAMPLE &&
+	    (list->source == list->inbox || data_build_ids__passes_samples(list->source)))
+		return data_writer__put_sample(list->writer, event, event->header.size);
+
+	ret = data_inbox__put(list->inbox, event);
 	if (!ret)
 		ret = data_writer__pump(list->writer);
 	/* Here a live reader can show something new. */

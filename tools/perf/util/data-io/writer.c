@@ -213,6 +213,12 @@ int data_writer__pump(struct data_writer *writer)
 	return err ? err : ret;
 }
 
+int data_writer__put_sample(struct data_writer *writer, const void *bytes, size_t size)
+{
+	data_sink__records(writer->sink, bytes, size, /*is_lent=*/false);
+	return data_sink__error(writer->sink);
+}
+
 int data_writer__flush(struct data_writer *writer)
 {
 	if (writer->options.is_pipe)

@@ -46,6 +46,9 @@ struct data_writer *data_writer__new(const struct data_writer_options *options,
  */
 int data_writer__pump(struct data_writer *writer);
 
+/* Write a sample that has not come through the source, at a pause. Returns 0 or an error. */
+int data_writer__put_sample(struct data_writer *writer, const void *bytes, size_t size);
+
 /* Send a stream's reader all that is buffered. Returns 0, or an error that is reported. */
 int data_writer__flush(struct data_writer *writer);
 

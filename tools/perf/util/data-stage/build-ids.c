@@ -203,6 +203,14 @@ int data_build_ids__start_again(struct data_source *source, struct data_files *f
 	return inject_ids__take_table(&self->ids);
 }
 
+bool data_build_ids__passes_samples(const struct data_source *source)
+{
+	const struct data_build_ids *self = container_of(source, struct data_build_ids,
+							 stage.source);
+
+	return !self->finds_hits && !self->stage.queue.len;
+}
+
 struct inject_ids *data_build_ids__ids(struct data_source *source)
 {
 	return &container_of(source, struct data_build_ids, stage.source)->ids;

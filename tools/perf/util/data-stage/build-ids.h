@@ -39,6 +39,9 @@ struct data_source *data_build_ids__new(struct data_source *input,
 /* After a wrong guess, give all of @files again, rightly. Returns 0 or a reported error. */
 int data_build_ids__start_again(struct data_source *source, struct data_files *files);
 
+/* Return whether a sample would come out of @source next, with nothing learned from it. */
+bool data_build_ids__passes_samples(const struct data_source *source);
+
 /* Return what decides the IDs in @source, which is this stage. */
 struct inject_ids *data_build_ids__ids(struct data_source *source);
 

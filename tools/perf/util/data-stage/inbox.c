@@ -71,15 +71,11 @@ int data_inbox__put(struct data_source *source, const void *bytes)
 	struct data_record record = { data_header__read(bytes, /*foreign=*/false), bytes, 0, 0 };
 	struct data_inbox *inbox = to_inbox(source);
 
-	inbox->is_full = true;
-	if (record.header.type == PERF_RECORD_SAMPLE && source->recording->nr_events) {
-		inbox->span = data_span__of(&record, source->name);
-		data_span__make_run(&inbox->span, source->recording, &inbox->sample);
-		return 0;
-	}
-
 	record.payload_size = data_record__payload_size(&record, source->recording);
 	inbox->span = data_span__of(&record, source->name);
+	inbox->is_full = true;
+	if (record.header.type == PERF_RECORD_SAMPLE && source->recording->nr_events)
+		data_span__make_run(&inbox->span, source->recording, &inbox->sample);
 	return data_span__teach(&inbox->span, source->recording);
 }
 
