@@ -92,6 +92,9 @@ static bool may_hit_more(struct hit_marker *marker, const struct perf_sample *sa
 		return true;
 	if (!in_kernel && sample->cpumode != PERF_RECORD_MISC_USER)
 		return true;
+	/* A thread holds on to its process's maps, even if it has only been in the kernel. */
+	if (!user->nr)
+		thread__put(machine__findnew_thread(machine, sample->pid, sample->tid));
 	if (is_new(in_kernel ? kernel : user, machine, sample, in_kernel, sample->ip))
 		return true;
 

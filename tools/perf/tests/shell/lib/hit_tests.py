@@ -87,6 +87,17 @@ class Hits(Case):
                 self.sample(*starts[:depth], pid=pid)
         self.check(*(f"/{pid}/{start}" for pid in pids for start in starts[:39]))
 
+    def test_thread_that_outlives_its_leader(self):
+        """It has no FORK, so it gets the maps of its process with its first sample."""
+        self.rec.mmap2(-1, KERNEL_TEXT, SIZE, "[kernel.kallsyms]_text", pgoff=KERNEL_TEXT, misc=pb.MISC_KERNEL,
+                       build_id=id_of("[kernel.kallsyms]"))
+        self.map("/app")
+        for tid in 100, 100, 101:
+            self.rec.sample(tid=tid, ip=KERNEL_TEXT, misc=pb.MISC_KERNEL, callchain=[CONTEXT_KERNEL, KERNEL_TEXT])
+        self.rec.exit(100)
+        self.sample(BASE, tid=101)
+        self.assertIn("/app", self.perf("buildid-list", "-H", "-i", self.write("in", self.rec.file())).split())
+
     def test_module_that_is_hit_late(self):
         self.rec.mmap2(-1, KERNEL_TEXT, SIZE, "[kernel.kallsyms]_text", pgoff=KERNEL_TEXT, misc=pb.MISC_KERNEL,
                        build_id=id_of("[kernel.kallsyms]"))

@@ -108,6 +108,21 @@ class Frames(BuiltCase):
     def build_id(self, binary):
         return self.run_tool("readelf", "-n", binary).partition("Build ID:")[2].split()[0]
 
+    def test_module_that_only_kallsyms_names(self):
+        """No sample is in the kernel itself, and the module's file is missing."""
+        module = KERNEL_TEXT + 0x100000
+        self.write("kallsyms", f"{KERNEL_TEXT:x} T _text\n{module:x} t first\t[m]\n{module + 16:x} t second\t[m]\n")
+        for chains in False, True:
+            self.builder = data.Builder()
+            self.builder.event(sample_type=CALLCHAINS if chains else CALLCHAINS & ~data.CALLCHAIN)
+            self.builder.mmap(-1, KERNEL_TEXT, 16, "[kernel.kallsyms]_text", pgoff=KERNEL_TEXT, misc=data.MISC_KERNEL)
+            self.builder.mmap(-1, module, 0x1000, "/missing/m.ko", misc=data.MISC_KERNEL)
+            self.sample(module + 16, context=CONTEXT_KERNEL, misc=data.MISC_KERNEL)
+            self.write("perf.data", self.builder.file())
+            self.compare("--kallsyms", "kallsyms")
+            text = self.perf("script", "-i", "perf.data", "--kallsyms", "kallsyms", "-F", "ip,sym")
+            self.assertEqual(text.split()[-1], "second")
+
     def test_kernel_symbol_that_comes_and_goes(self):
         def ksymbol(name, flags=0):
             body = self.builder.pack("QIHH", address, 0x10, KSYMBOL_OUT_OF_LINE, flags) + data.c_string(name)
