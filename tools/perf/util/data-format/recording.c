@@ -140,6 +140,21 @@ size_t data_attr__id_place(const struct perf_event_attr *attr, u32 type)
 	return (hweight64(fields) + 1) * sizeof(u64);
 }
 
+/* A file's header lists its features before they are read. A stream has no such list. */
+static bool has_feature(const struct data_recording *recording, int feature)
+{
+	return test_bit(feature, recording->header.adds_features) ||
+	       recording->features[feature].bytes;
+}
+
+bool data_recording__lacks_events(const struct data_recording *recording)
+{
+	bool is_sched_stats = has_feature(recording, HEADER_CPU_DOMAIN_INFO) &&
+			      !has_feature(recording, HEADER_EVENT_DESC);
+
+	return !recording->nr_events && !is_sched_stats;
+}
+
 struct data_event *data_recording__event_of(const struct data_recording *recording,
 					    const void *record, u32 type, size_t size,
 					    bool foreign)

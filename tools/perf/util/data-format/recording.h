@@ -124,6 +124,9 @@ const char *data_recording__string(const struct data_recording *recording, int f
 /* Return the event that has @id, or NULL. */
 struct data_event *data_recording__find_event(const struct data_recording *recording, u64 id);
 
+/* Return whether @recording has no event, and should have. 'perf sched stats' records none. */
+bool data_recording__lacks_events(const struct data_recording *recording);
+
 /*
  * Return the event that a kernel record of @type and @size belongs to, chosen as
  * evlist__event2evsel() does. It is NULL if the ID is unknown or out of bounds.

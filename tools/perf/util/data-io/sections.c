@@ -207,7 +207,7 @@ static int read_events(struct sections *s)
 	if (attr_size < PERF_ATTR_SIZE_VER0 || attr_size > DATA_MAX_ATTR_SIZE)
 		return problem(s, BAD_HEADER, offsetof(typeof(*header), attr_size),
 			       "an attr entry can't have %" PRIu64 " bytes", stride);
-	if (!header->attrs.size)
+	if (!header->attrs.size && data_recording__lacks_events(s->recording))
 		return problem(s, BAD_HEADER, offsetof(typeof(*header), attrs),
 			       "no event has been described");
 	if (header->attrs.size % stride || header->attrs.size / stride > DATA_MAX_EVENTS)

@@ -136,7 +136,7 @@ void data_verify__report(struct data_reader *reader, const struct data_rules *ru
 
 int data_verify__end(struct data_reader *reader)
 {
-	if (reader->recording.nr_events)
+	if (!data_recording__lacks_events(&reader->recording))
 		return 0;
 	return data_reader__problem(reader, TRUNCATED, reader->input.end_offset,
 				    "ends before it describes any event");

@@ -81,7 +81,7 @@ int data_write_file__description(struct data_sink *sink, const struct data_recor
 		.data	= data,
 	};
 
-	if (!recording->nr_events)
+	if (data_recording__lacks_events(recording))
 		return data_fail(-EINVAL, "%s: not written: the recording has no events",
 				 data_sink__name(sink));
 
