@@ -20,6 +20,7 @@ recording() {
 import struct, sys
 
 path, build_id, size = sys.argv[1].encode(), bytes.fromhex(sys.argv[2]), int(sys.argv[3])
+pid = 5000000  # above any limit: perf would look into the mounts of a live process
 
 def record(kind, body, misc=2):
     return struct.pack("=IHH", kind, misc, 8 + len(body)) + body
@@ -27,9 +28,9 @@ def record(kind, body, misc=2):
 out = struct.pack("=QQ", 0x32454c4946524550, 16)
 out += record(64, struct.pack("=IIQQQ32x", 1, 64, 0, 1000, 3))  # samples have IP and TID
 out += record(67, struct.pack("=i20sB3x132s", -1, build_id, len(build_id), path), misc=0x8002)
-out += record(1, struct.pack("=IIQQQ128s", 7, 7, 0x10000, size, 0, path))
+out += record(1, struct.pack("=IIQQQ128s", pid, pid, 0x10000, size, 0, path))
 for offset in range(0, size, 8):
-    out += record(9, struct.pack("=QII", 0x10000 + offset, 7, 7))
+    out += record(9, struct.pack("=QII", 0x10000 + offset, pid, pid))
 sys.stdout.buffer.write(out)
 EOF
 }

@@ -92,6 +92,10 @@ int data_input__fill(struct data_input *input, size_t size)
 		size_t room = data_window__slide(window);
 		ssize_t got;
 
+		/* The signal may have come before the read, which could then wait for ever. */
+		if (!input->seekable && session_done())
+			return -EINTR;
+
 		room = min_t(u64, room, input->limit - input->end_offset);
 		got = input->seekable ? pread(input->fd, window->end, room, input->end_offset) :
 					read(input->fd, window->end, room);
