@@ -122,6 +122,8 @@ class Bundles(Case):
             self.compile(f"{folder}/app", PROGRAM, prefix, *flags, *more)
 
     def record(self, *args, event="cpu-clock:u", **options):
+        # An ordinary user may be refused the kernel's frames, even for an event that has none.
+        args = ("--user-callchains", *args) if event.endswith("u") else args
         output = self.perf("record", "-q", "--no-bpf-event", "-e", event, "-F", "999", "-o", "perf.data", *args,
                            **options)
         time.sleep(TICK)

@@ -25,7 +25,8 @@ int main(void) { ((void (*)(void))dlsym(dlopen("./libhot.so", RTLD_NOW), "middle
 """,
 }
 CHAIN = [("inner", "inner.h:2"), ("hot", "hot.c:4"), ("middle", "hot.c:5"), ("main", "main.c:2")]
-RECORD = ["record", "-q", "--no-bpf-event", "-e", "cpu-clock:u", "-c", "1000000", "--call-graph", "dwarf,8192"]
+RECORD = ["record", "-q", "--no-bpf-event", "-e", "cpu-clock:u", "-c", "1000000", "--call-graph", "dwarf,8192",
+          "--user-callchains"]
 
 Frame = namedtuple("Frame", "name offset line")
 

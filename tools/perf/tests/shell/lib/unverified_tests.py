@@ -14,7 +14,7 @@ __attribute__((noinline)) void %s(void) { for (volatile int i = 0; i < 1000000; 
 void filler(void) { __asm__(".skip %d"); }
 int main(void) { while (clock() < CLOCKS_PER_SEC / 25) %s(); }
 """
-RECORD = ("record", "-q", "--no-bpf-event", "-e", "cpu-clock:u")
+RECORD = ("record", "-q", "--no-bpf-event", "-e", "cpu-clock:u", "--user-callchains")
 # Longer than a tick of the clock that dates files
 TICK = 0.03
 
