@@ -333,6 +333,13 @@ static noinline enum data_breach judge_events(struct data_rules *rules)
 	return DATA_BREACH_NONE;
 }
 
+/* Writers pad perf's own records. In these two, padding would be read as the optional fields. */
+static bool is_always_aligned(u32 type)
+{
+	return type < PERF_RECORD_USER_TYPE_START || type == PERF_RECORD_ID_INDEX ||
+	       type == PERF_RECORD_TIME_CONV;
+}
+
 enum data_breach data_rules__record(struct data_rules *rules, const struct data_record *record)
 {
 	const struct perf_event_header *header = &record->header;
@@ -347,7 +354,7 @@ enum data_breach data_rules__record(struct data_rules *rules, const struct data_
 		return judge_feature_record(rules, record);
 
 	data_walk__record(walk, record->bytes);
-	if (unlikely(is_kernels && header->size % sizeof(u64)) &&
+	if (unlikely(header->size % sizeof(u64) && is_always_aligned(header->type)) &&
 	    !simpleperf__has_cut_stack(walk->recording, record))
 		return breach(rules, DATA_BREACH_RECORD, "its size is not a multiple of 8");
 	if (unlikely(is_kernels && !nr_events))

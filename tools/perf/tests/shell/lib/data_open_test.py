@@ -576,6 +576,13 @@ class Damage(OpenCase):
             self.damaged(getattr(rec, container)(b.COMPRESSED, data=rec.frame(b.COMPRESSED, b"not zstd")),
                          "COMPRESSED .81. record", [])
 
+    def test_optional_fields_that_start_with_one_byte(self):
+        id_index, time_conv = 69, 79
+        for kind, words in (id_index, [1, 1, 0, 0, 0]), (time_conv, [0, 1, 0]):
+            rec = simple()
+            odd = rec.pack("IHH", kind, 0, 8 * len(words) + 9) + rec.u64s(words) + b"\0"
+            self.damaged(rec.file(data=rec.data() + odd), "not a multiple of 8", ips(3))
+
     def test_no_events(self):
         rec = simple()
         data = rec.file()
