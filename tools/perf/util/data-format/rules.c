@@ -333,11 +333,19 @@ static noinline enum data_breach judge_events(struct data_rules *rules)
 	return DATA_BREACH_NONE;
 }
 
-/* Writers pad perf's own records. In these two, padding would be read as the optional fields. */
+static bool has_optional_fields(const struct data_field *field)
+{
+	while (field->kind != DATA_END && field->kind != DATA_MAY_END)
+		field++;
+	return field->kind == DATA_MAY_END;
+}
+
+/* Writers pad perf's own records, and that padding must not be read as an optional field. */
 static bool is_always_aligned(u32 type)
 {
-	return type < PERF_RECORD_USER_TYPE_START || type == PERF_RECORD_ID_INDEX ||
-	       type == PERF_RECORD_TIME_CONV;
+	const struct data_layout *layout = data_layout__record(type);
+
+	return type < PERF_RECORD_USER_TYPE_START || (layout && has_optional_fields(layout->fields));
 }
 
 enum data_breach data_rules__record(struct data_rules *rules, const struct data_record *record)

@@ -99,7 +99,7 @@ int data_input__fill(struct data_input *input, size_t size)
 		room = min_t(u64, room, input->limit - input->end_offset);
 		got = input->seekable ? pread(input->fd, window->end, room, input->end_offset) :
 					read(input->fd, window->end, room);
-		if (got < 0 && errno == EINTR && !session_done())
+		if (got < 0 && errno == EINTR)
 			continue;
 		if (got < 0)
 			return -errno;

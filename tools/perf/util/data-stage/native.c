@@ -326,9 +326,10 @@ static int native__take(struct data_stage *stage, struct data_span *span)
 		return ret;
 
 	if (type == PERF_RECORD_SAMPLE) {
-		/* The record that described it may have been skipped. */
+		/* Behind damage, salvage also goes by the attrs that come later in a stream. */
 		if (!native->out.nr_events)
-			return data_fail(-EINVAL, "%s: at offset %#" PRIx64 ": no event is known",
+			return data_fail(-EINVAL,
+					 "%s: at offset %#" PRIx64 ": a sample precedes its event",
 					 stage->source.name, span->offset);
 		data_span__make_run(span, &native->out, &native->sample);
 		return native_simpleperf__take_samples(&native->simpleperf, span, &native->copy);

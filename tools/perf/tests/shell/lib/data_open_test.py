@@ -590,6 +590,12 @@ class Damage(OpenCase):
         self.damaged(data[:32] + rec.u64s([0]) + data[40:], "no event has been described", ips(3))
         self.damaged(rec.pipe()[:16] + rec.data(), "no event has been described", [], 16)
 
+    def test_event_that_follows_damage_and_its_samples(self):
+        rec = simple()
+        junk, data = rec.pack("IHH", 0, 0, 8), rec.data()
+        self.damaged(rec.pipe()[:16] + junk + data + rec.pipe()[16:], "no record has type 0", [], 16)
+        self.assertIn("a sample precedes its event", self.stderr)
+
     def test_header(self):
         rec = simple()
         data = rec.file()
