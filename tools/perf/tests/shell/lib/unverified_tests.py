@@ -2,6 +2,7 @@
 """A binary with no recorded build ID, and a JIT map: names, names with a warning, or addresses."""
 import os
 import shutil
+import subprocess
 import time
 from pathlib import Path
 
@@ -130,6 +131,32 @@ class Binaries(Names):
         self.record("--no-buildid-mmap", "-B")
         self.assert_warned(self.elsewhere("script"), "original", app)
         self.assertNotIn("original", self.elsewhere("--strict-symbols", "script"))
+
+    @needs("namespaces")
+    def test_pid_of_a_stranger_in_a_container(self):
+        (self.dir / "box").mkdir()
+        app = self.build("original", "-no-pie", "-Wl,--build-id", to="box/app")
+        address = next(int(line.split()[0], 16) for line in self.run_tool("nm", app).splitlines()
+                       if line.endswith(" original"))
+        stranger = self.start("unshare", "--mount", "sh", "-ec", "mount -t tmpfs t box; echo; exec sleep 600",
+                              stdout=subprocess.PIPE)
+        with stranger.stdout:
+            self.assertEqual(stranger.stdout.readline(), b"\n")
+
+        def record(**mapping):
+            rec = pb.Builder()
+            rec.event()
+            rec.mmap2(stranger.pid, 0x400000, 0x4000, str(app), **mapping)
+            rec.sample(pid=stranger.pid, tid=stranger.pid, ip=address)
+            self.write("perf.data", rec.file())
+
+        record(build_id=self.perf("buildid-list", "-i", app).strip())
+        self.assert_silent(self.script(), "original")
+        self.assertIn("app.c:3", self.script("-F", "+srcline"))
+        self.assertIn("<original>", self.perf("annotate", "--stdio", "-i", "perf.data"))
+        for mapping in {}, {"build_id": "01" * 20}:
+            record(**mapping)
+            self.assertNotIn("original", self.script())
 
     @needs("namespaces")
     def test_overlayfs_is_silent(self):
