@@ -23,7 +23,9 @@ recording
 has 'Verdict: sound' perf data check -i perf.data
 perf inject -i perf.data -o - | perf inject -i - -o injected
 perf data convert -i perf.data --to-perf converted
-for file in perf.data injected converted; do
+perf inject --itrace -i perf.data -o decoded
+perf inject --aslr -i perf.data -o remapped
+for file in perf.data injected converted decoded remapped; do
 	has 'yld_count : 42 ' perf sched stats report -C 0 -i "${file}"
 done
 

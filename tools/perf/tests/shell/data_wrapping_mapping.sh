@@ -5,9 +5,9 @@
 # shellcheck source=lib/fixture.sh
 . "$(dirname "$0")"/lib/fixture.sh
 
-for mapping in 'mmap(100, 0x2000, 2 ** 64 - 1, "/wraps")' \
-	       'mmap2(100, 0x2000, 2 ** 64 - 1, "/wraps")' \
-	       'mmap(-1, 2 ** 64 - 0x1000, 0x2000, "/wraps.ko", misc=MISC_KERNEL)'; do
+# A task's mapping of this kind is damage, which the reader reports.
+for mapping in 'mmap(-1, 2 ** 64 - 0x1000, 0x2000, "/wraps.ko", misc=MISC_KERNEL)' \
+	       'mmap2(-1, 2 ** 64 - 0x1000, 0x2000, "/wraps.ko", misc=MISC_KERNEL)'; do
 	fixture 'rec.file()' <<-EOF
 	rec.event(mmap=1)
 	rec.mmap2(100, 0x1000, 0x4000, "/sound")

@@ -186,7 +186,8 @@ int inject_list__take_names(struct inject_list *list, struct evlist *evlist)
 			names[i] = recorded[i] ? recorded[i] : evsel__name(evsel);
 			i++;
 		}
-		err = data_recording__describe(recording, names);
+		/* A recording of 'perf sched stats' has no events, and so no EVENT_DESC. */
+		err = recording->nr_events ? data_recording__describe(recording, names) : 0;
 	}
 	data_event_names__delete(recorded, recording);
 	free(names);

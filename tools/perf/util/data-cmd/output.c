@@ -105,6 +105,7 @@ int data_output__open(struct data_output *output)
 	if (output->fd < 0)
 		return fail(output);
 
+	data_signals__note_output();
 	output->is_pipe = is_stdout || lseek(output->fd, 0, SEEK_CUR) < 0;
 	return 0;
 }

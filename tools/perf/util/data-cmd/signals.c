@@ -12,6 +12,7 @@
 #include "util/session.h"
 
 static const char *unfinished_file, *unfinished_folder;
+static volatile sig_atomic_t has_output;
 
 static void say(const char *text)
 {
@@ -21,13 +22,14 @@ static void say(const char *text)
 static void abort_command(int sig)
 {
 	/* A stream can't be taken back. Let the command end it in good order, and fail. */
-	if (!unfinished_file && sig == SIGINT && !session_done) {
+	if (has_output && !unfinished_file && sig == SIGINT && !session_done) {
 		session_done = 1;
 		return;
 	}
 
-	if (unfinished_file) {
+	if (!has_output || unfinished_file)
 		say("Interrupted: the output is not written\n");
+	if (unfinished_file) {
 		unlink(unfinished_file);
 		rmdir(unfinished_folder);
 	}
@@ -71,6 +73,11 @@ void data_signals__install(const char *input)
 		handle(SIGINT, read_on, SA_RESTART);
 	else
 		handle(SIGINT, abort_command, 0);
+}
+
+void data_signals__note_output(void)
+{
+	has_output = true;
 }
 
 void data_signals__guard(const char *file, const char *folder)

@@ -15,6 +15,9 @@
 /* Handle the signals that were not inherited as ignored. @input may be "-". */
 void data_signals__install(const char *input);
 
+/* Say that the output is open. If it is not guarded, SIGINT now only sets session_done. */
+void data_signals__note_output(void);
+
 /*
  * Name the file, and the folder that holds it or else the file again, that a
  * signal takes away. Both must last until this is called with NULLs.

@@ -309,6 +309,23 @@ static const char *check_user_record(struct data_rules *rules, const struct data
 	return NULL;
 }
 
+/* No task has such a mapping. Writers guess at the kernel's, so those only draw a warning. */
+static bool is_wrapping_mapping(const struct data_recording *recording,
+				const struct data_record *record)
+{
+	const struct perf_record_mmap *mmap = (const void *)record->bytes;
+	u16 cpumode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	u64 start;
+
+	if (record->header.type != PERF_RECORD_MMAP && record->header.type != PERF_RECORD_MMAP2)
+		return false;
+	if (cpumode == PERF_RECORD_MISC_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_KERNEL)
+		return false;
+
+	start = data_recording__u64(recording, &mmap->start);
+	return start + data_recording__u64(recording, &mmap->len) < start;
+}
+
 static enum data_breach judge_feature_record(struct data_rules *rules,
 					     const struct data_record *record)
 {
@@ -345,7 +362,8 @@ static bool is_always_aligned(u32 type)
 {
 	const struct data_layout *layout = data_layout__record(type);
 
-	return type < PERF_RECORD_USER_TYPE_START || (layout && has_optional_fields(layout->fields));
+	return type < PERF_RECORD_USER_TYPE_START ||
+	       (layout && has_optional_fields(layout->fields));
 }
 
 enum data_breach data_rules__record(struct data_rules *rules, const struct data_record *record)
@@ -374,6 +392,8 @@ enum data_breach data_rules__record(struct data_rules *rules, const struct data_
 	if (unlikely(walk->flaw))
 		return breach(rules, walk->flaw == DATA_FLAW_UNKNOWN_ID ? DATA_BREACH_OWN_ID :
 									  DATA_BREACH_RECORD, NULL);
+	if (unlikely(is_wrapping_mapping(walk->recording, record)))
+		return breach(rules, DATA_BREACH_RECORD, "it maps beyond the last address");
 	if (is_kernels)
 		return DATA_BREACH_NONE;
 

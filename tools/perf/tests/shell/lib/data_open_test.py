@@ -550,6 +550,13 @@ class Damage(OpenCase):
             data = getattr(rec, container)()
             self.damaged(data, cause, ips(3), data.index(rec.records[2]))
 
+    def test_mapping_beyond_the_last_address(self):
+        for order, container, kind, end in self.each(ORDERS, CONTAINERS, ("mmap", "mmap2"), (0, 0x1fff)):
+            rec = simple(order)
+            mapping = getattr(rec, kind)(100, 0x2000, 2 ** 64 - 0x2000 + end, "/wraps")
+            data = getattr(rec, container)()
+            self.damaged(data, "maps beyond the last address", ips(3), data.index(mapping))
+
     def test_lengths_within_a_sample(self):
         cases = ((b.CALLCHAIN, b.SAMPLE, [0x2000, 1 << 40]), (b.PHYS_ADDR, b.SAMPLE, [0x2000]),
                  (b.CALLCHAIN, b.CALLCHAIN_DEFERRED, [7, 1 << 40]))

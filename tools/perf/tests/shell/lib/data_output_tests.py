@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """What the commands that write a recording have in common."""
 import contextlib
+import gzip
 import os
 import signal
 import struct
 import subprocess
 
 import perfdata_builder as pb
-from perf_case import FAILS, Case, main
+from perf_case import FAILS, Case, main, needs
 from perfdata import Recording
 
 WRITERS = [("inject", "-b", "-o"), ("inject", "-b", "--no-fast-path", "-o"), ("data", "convert", "--to-perf"),
@@ -25,13 +26,13 @@ def profile(samples=5):
 
 class Signals(Case):
     @contextlib.contextmanager
-    def reading(self, command, inherited=signal.SIG_DFL):
-        """Yields a command that is in the middle of a stream of 20000 samples."""
+    def reading(self, command, inherited=signal.SIG_DFL, data=None):
+        """Yields a command that is in the middle of data, or of a stream of 20000 samples."""
         self.write("out", "earlier")
         with self.start("perf", *command, "out", "-i", "-", stdin=subprocess.PIPE, stderr=subprocess.PIPE,
                         start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, inherited)) as perf:
             # More than a pipe holds, so this returns once perf is reading.
-            perf.stdin.write(profile(20000).pipe())
+            perf.stdin.write(data or profile(20000).pipe())
             perf.stdin.flush()
             yield perf
 
@@ -47,16 +48,23 @@ class Signals(Case):
                 self.assertIn(b"to its end", perf.stderr.readline())
                 self.assertFinishes(perf)
 
-    def test_second_interrupt_aborts(self):
+    def assertAborts(self, data=None):
         for command in WRITERS:
-            with self.subTest(command), self.reading(command) as perf:
+            with self.subTest(command), self.reading(command, data=data) as perf:
                 perf.send_signal(signal.SIGINT)
                 perf.stderr.readline()
                 perf.send_signal(signal.SIGINT)
                 self.assertNotEqual(perf.wait(60), 0)
                 # This would not return while a child had the other end.
-                perf.stderr.read()
+                self.assertEqual(perf.stderr.read(), b"Interrupted: the output is not written\n")
                 self.assertEqual([(path.name, path.read_text()) for path in self.dir.iterdir()], [("out", "earlier")])
+
+    def test_second_interrupt_aborts(self):
+        self.assertAborts()
+
+    @needs("perf:libarchive")
+    def test_interrupt_is_not_taken_for_a_damaged_archive(self):
+        self.assertAborts(gzip.compress(profile(20000).pipe(), compresslevel=0)[:-20])
 
     def test_ignored_signal_stays_ignored(self):
         for command in WRITERS:
