@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 #include "util/session.h"
 
 static const char *unfinished_file, *unfinished_folder;
-static volatile sig_atomic_t has_output;
+static bool has_output;
 
 static void say(const char *text)
 {
