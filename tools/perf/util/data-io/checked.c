@@ -15,6 +15,8 @@ struct data_checked {
 	struct data_reader	reader;
 	struct data_rules	rules;
 	bool			skips_damage;
+	/* Damage is skipped, and no ATTR record has been given yet. */
+	bool			awaits_attr;
 	bool			has_paused;
 	bool			is_among_samples;
 	/* The last record; its payload may be yet to come. */
@@ -164,9 +166,8 @@ static int give(struct data_checked *checked, struct data_span *span)
 	return reader->payload_left ? give_payload(checked, span) : give_record(checked, span);
 }
 
-static int checked__next(struct data_source *source, struct data_span *span)
+static int give_or_salvage(struct data_checked *checked, struct data_span *span)
 {
-	struct data_checked *checked = container_of(source, struct data_checked, source);
 	struct data_reader *reader = &checked->reader;
 	int ret;
 
@@ -183,6 +184,26 @@ static int checked__next(struct data_source *source, struct data_span *span)
 
 	checked->rest = data_survey__resume(reader, checked->record.offset);
 	return checked->rest ? give_pause(checked, span) : ret;
+}
+
+/* Behind damage, records are judged by attrs that were skipped or are yet to come. */
+static bool precedes_events(struct data_checked *checked, const struct data_span *span)
+{
+	if (span->kind == DATA_SPAN_PAUSE)
+		return false;
+	checked->awaits_attr = span->header.type != PERF_RECORD_HEADER_ATTR;
+	return checked->reader.recording.nr_events && !data_header__is_description(&span->header);
+}
+
+static int checked__next(struct data_source *source, struct data_span *span)
+{
+	struct data_checked *checked = container_of(source, struct data_checked, source);
+	int ret;
+
+	do {
+		ret = give_or_salvage(checked, span);
+	} while (ret > 0 && unlikely(checked->awaits_attr) && precedes_events(checked, span));
+	return ret;
 }
 
 static void checked__delete(struct data_source *source)
@@ -223,6 +244,7 @@ struct data_source *data_checked__new(struct data_files *files, struct data_prob
 	}
 
 	checked->skips_damage = on_damage == DATA_DAMAGE_IS_SKIPPED && reader->recording.is_pipe;
+	checked->awaits_attr = checked->skips_damage;
 	data_rules__init(&checked->rules, &reader->recording);
 	return &checked->source;
 }

@@ -326,11 +326,6 @@ static int native__take(struct data_stage *stage, struct data_span *span)
 		return ret;
 
 	if (type == PERF_RECORD_SAMPLE) {
-		/* Behind damage, salvage also goes by the attrs that come later in a stream. */
-		if (!native->out.nr_events)
-			return data_fail(-EINVAL,
-					 "%s: at offset %#" PRIx64 ": a sample precedes its event",
-					 stage->source.name, span->offset);
 		data_span__make_run(span, &native->out, &native->sample);
 		return native_simpleperf__take_samples(&native->simpleperf, span, &native->copy);
 	}

@@ -600,8 +600,7 @@ class Damage(OpenCase):
     def test_event_that_follows_damage_and_its_samples(self):
         rec = simple()
         junk, data = rec.pack("IHH", 0, 0, 8), rec.data()
-        self.damaged(rec.pipe()[:16] + junk + data + rec.pipe()[16:], "no record has type 0", [], 16)
-        self.assertIn("a sample precedes its event", self.stderr)
+        self.damaged(rec.pipe()[:16] + junk + data + rec.pipe()[16:], "no record has type 0", ips(3), 16)
 
     def test_header(self):
         rec = simple()
