@@ -9,14 +9,16 @@ needs perf:libtraceevent
 
 fixture 'rec.pipe()' <<'EOF'
 def formats(word):
-    rec.tracing_data({"demo": [f"name: hit\nID: 361\nformat:\n{COMMON_FIELDS}\n\nprint fmt: \"{word}\"\n"]})
+    fields = f"{COMMON_FIELDS}\n\n\tfield:int n;\toffset:8;\tsize:4;\tsigned:1;\n"
+    text = f'name: hit\nID: 361\nformat:\n{fields}\nprint fmt: "{word}=%d", REC->n\n'
+    rec.tracing_data({"demo": [text]})
     return pad(rec.features[FEAT_TRACING_DATA])
 
 rec.event(None, type=TYPE_TRACEPOINT, config=361, sample_type=IP | TID | TIME | CPU | RAW)
 second = formats("second")
 rec.record(TRACING_DATA, rec.pack("I4x", len(second)), payload=second)
 formats("first")
-rec.sample(raw=rec.pack("HBBii", 361, 0, 0, 100, 0))
+rec.sample(raw=rec.pack("HBBii", 361, 0, 0, 100, 7))
 EOF
 # Have freed memory overwritten.
-MALLOC_PERTURB_=165 shows first perf script -F trace:trace -i - < <(cat perf.data)
+MALLOC_PERTURB_=165 shows first=7 perf script -F trace:trace -i - < <(cat perf.data)
