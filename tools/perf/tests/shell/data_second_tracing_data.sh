@@ -9,7 +9,8 @@ needs perf:libtraceevent
 
 fixture 'rec.pipe()' <<'EOF'
 def formats(word):
-    fields = f"{COMMON_FIELDS}\n\n\tfield:int n;\toffset:8;\tsize:4;\tsigned:1;\n"
+    fields = ("\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+              "\tfield:int n;\toffset:8;\tsize:4;\tsigned:1;\n")
     text = f'name: hit\nID: 361\nformat:\n{fields}\nprint fmt: "{word}=%d", REC->n\n'
     rec.tracing_data({"demo": [text]})
     return pad(rec.features[FEAT_TRACING_DATA])
