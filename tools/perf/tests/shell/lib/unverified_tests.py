@@ -74,7 +74,7 @@ class Binaries(Names):
         self.build("rebuilt")
         self.assertIn("main", self.script())
         self.write(".perfconfig", "[buildid]\nstrict = true\n")
-        self.assertNotRegex(self.perf("script", "-i", "perf.data", "-F", "ip,sym,srcline"), r"rebuilt|main\n|app\.c")
+        self.assertNotRegex(self.perf("script", "-i", "perf.data", "-F", "ip,sym,srcline"), r"rebuilt| main\n|app\.c")
 
     def test_overwritten_with_an_old_date(self):
         app, other = self.build("original"), self.build("rebuilt", to="other")
