@@ -22,6 +22,9 @@ SERVICE: Command = ["node", "--perf-basic-prof", "--no-logfile-per-isolate", WOR
 PROGRAMS = {"interpreter": ("--call-graph dwarf -F 2000", INTERPRETER),
             "interpreter-x10": ("--call-graph dwarf -F 20000 -m 64M", INTERPRETER),
             "service": ("-g -F 20000", SERVICE), "service-tenth": ("-g -F 2000", SERVICE)}
+# The options of perf record, and the functions of workloads/jit.c and the loops in each
+JITS = {"jit": ("-F 10000", 2000, 300_000), "jit-functions-x10": ("-F 10000", 20_000, 300_000),
+        "jit-long": ("-F 20000", 2000, 3_000_000), "jit-long-x10": ("-F 20000", 2000, 30_000_000)}
 SYNTH = Path(__file__).with_name("synth")
 SYNTHETIC = {
     "chains": "-K 16 -L 10000", "chains-x10": "-K 16 -L 10000 -N 10000000", "pipe": "-K 16 -L 10000 --pipe",
@@ -109,6 +112,10 @@ class Bench:
         needed = ""
         if name in PROGRAMS:
             needed = self.record(data, *PROGRAMS[name])
+        elif name in JITS:
+            options, functions, loops = JITS[name]
+            subprocess.run(["cc", "-O1", WORKLOADS / "jit.c", "-o", self.dir / "jit"], check=True)
+            needed = self.record(data, options + " -g -k mono", [self.dir / "jit", str(functions), str(loops)])
         elif name in RECORDED:
             self.record_compiler(name, data)
         else:
