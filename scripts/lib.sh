@@ -90,6 +90,32 @@ private_apt_update() {
 	private_apt apt-get -qq update >&2
 }
 
+# unpack_packages DIR ARCHITECTURE SUITE PACKAGE...: make DIR hold these packages of Debian and all that they depend on,
+# unless it does already. DIR/.packages has the control file and the list of files of each.
+unpack_packages() {
+	local -x APT_CONFIG=$SCRATCH/architecture.conf
+	local root=$SCRATCH/unpacked deb name link
+
+	! grep -qsxF "${*:2}" "$1/.packages/wanted" || return 0
+	# With package lists of its own, so that the system gains no second architecture.
+	printf 'APT::Architecture "%s";\nAPT::Architectures { "%s"; };\n' "$2" "$2" >"$APT_CONFIG"
+	private_apt_update "$3" || die "this needs Debian, for its $2 packages of $3"
+	private_apt apt-get -qq install -y --download-only --no-install-recommends "${@:4}" >&2
+	mkdir -p "$root/.packages" "${1%/*}"
+	for deb in "$SCRATCH"/apt/cache/archives/*.deb; do
+		name=$root/.packages/$(dpkg-deb -f "$deb" Package)
+		dpkg-deb -f "$deb" >"$name.control"
+		dpkg-deb -X "$deb" "$root" >"$name.list"
+	done
+	# An absolute link would lead to this machine's file.
+	find "$root" -lname '/*' | while read -r link; do
+		ln -sfnr "$root$(readlink "$link")" "$link"
+	done
+	echo "${*:2}" >"$root/.packages/wanted"
+	rm -rf "$1"
+	mv "$root" "$1"
+}
+
 # provide NAME SUITE PATTERN: make $SCRATCH/bin/NAME, which runs a program that test-peers has unpacked
 # on its own suite's libraries.
 provide() {
@@ -170,6 +196,27 @@ perf_make() {
 		make --no-print-directory -C "$source/tools/perf" -f Makefile.perf -j"${JOBS:-$(nproc)}" O="$out" \
 		prefix="$out" PYTHON="$SYSTEM_PYTHON" NO_BABELTRACE2=1 NO_JVMTI=1 NO_LIBLLVM=1 NO_RUST=1 \
 		NO_SHELLCHECK=1 "${extra[@]}" "${@:3}"
+}
+
+# name_host HOST: set $arch and $cpu to what the kernel and the compiler call a host that Debian calls HOST.
+name_host() {
+	case $1 in
+	s390x) arch=s390 cpu=s390x ;;
+	i386) arch=i386 cpu=i686 ;;
+	arm64) arch=arm64 cpu=aarch64 ;;
+	*) return 1 ;;
+	esac
+}
+
+# cross_make SYSROOT SOURCE OUT [VARIABLE=VALUE | TARGET]...: perf_make for the host of name_host, on the libraries
+# in SYSROOT. It adds to $EXTRA_CFLAGS and $LDFLAGS.
+cross_make() {
+	local libraries
+
+	libraries=$(echo "$1"/usr/lib/*-linux-gnu)
+	PKG_CONFIG_LIBDIR=$libraries/pkgconfig PKG_CONFIG_SYSROOT_DIR=$1 LDFLAGS="--sysroot=$1 -L$libraries ${LDFLAGS:-}" \
+		perf_make "$2" "$3" ARCH="$arch" CROSS_COMPILE="$cpu-linux-gnu-" PKG_CONFIG=pkg-config \
+		EXTRA_CFLAGS="--sysroot=$1 ${EXTRA_CFLAGS:-}" "${@:4}"
 }
 
 # Prints the folder of the JDK that $JAVA_HOME or javac belongs to; fails if there is none.
