@@ -3,7 +3,7 @@
 
 override BUILD := $(or $(BUILD),build)
 
-SCRIPTED := bench deb fuzz install sanitize test-bare test-peers test-upstream verify-series
+SCRIPTED := bench deb fuzz install sanitize static test-bare test-peers test-static test-stock test-upstream verify-series
 CROSS := test-s390x test-i386 test-arm64
 
 .NOTPARALLEL:

@@ -6,10 +6,10 @@
 #include <assert.h>
 
 #include "harness.h"
-#include "util/data-format/swap.h"
-#include "util/data-io/checked.h"
-#include "util/data-io/verify.h"
-#include "util/data-stage/native.h"
+#include "util/data/format/swap.h"
+#include "util/data/io/checked.h"
+#include "util/data/io/verify.h"
+#include "util/data/stage/native.h"
 
 /* A few compressed bytes can hold any number of records. */
 #define MAX_RECORDS 20000

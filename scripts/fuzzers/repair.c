@@ -3,8 +3,8 @@
 #include <assert.h>
 
 #include "harness.h"
-#include "util/data-cmd/repair.h"
-#include "util/data-io/checked.h"
+#include "util/data/cmd/repair.h"
+#include "util/data/io/checked.h"
 
 static void print_error(struct data_problems *problems, const struct data_problem *problem)
 {

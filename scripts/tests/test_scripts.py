@@ -42,6 +42,8 @@ class Project:
         self.patches, self.mirror = self.root / "patches", top / "mirror/v7.x"
         shutil.copytree(SCRIPTS, self.root / "scripts")
         write(self.patches / "series", "")
+        for topic in "one", "two":
+            write(self.patches / topic / "cover-letter.txt", f"Topic {topic}\n\nWhy it is needed.\n")
         write(self.patches / "base", "7.3.8\n")
         self.kernel = self.publish(8)
         self.server = http.server.HTTPServer(
@@ -89,11 +91,11 @@ class Project:
     def export_three_patches(self):
         self.series("import")
         self.edit("line 5", "five")
-        self.commit("First")
+        self.commit("First\n\nTopic: one")
         self.edit("line 30", "thirty")
         self.commit("Second")
         write(self.tree / "tools/perf/new.sh", "true\n", 0o755)
-        self.commit("Third")
+        self.commit("Third\n\nTopic: two")
         self.series("export")
 
 
@@ -140,7 +142,7 @@ def test_a_given_kernel_is_left_alone_and_needs_no_mirror(p):
 
 def test_export_writes_the_patches_and_only_the_new_files(p):
     p.export_three_patches()
-    assert (p.patches / "series").read_text().split() == ["0001-First.patch", "0002-Second.patch", "0003-Third.patch"]
+    assert (p.patches / "series").read_text().split() == ["one/First.patch", "one/Second.patch", "two/Third.patch"]
     assert list(snapshot(p.root / "tools")) == ["perf/new.sh"]
     assert os.access(p.root / "tools/perf/new.sh", os.X_OK)
     p.series("check")
@@ -154,7 +156,44 @@ def test_changing_one_patch_changes_no_other(p):
     p.git("-c", "sequence.editor=:", "rebase", "-i", "--autosquash", "base")
     p.git("config", "diff.context", "9")
     p.series("export")
-    assert [name for name, text in snapshot(p.patches).items() if text != before[name]] == ["0001-First.patch"]
+    assert [name for name, text in snapshot(p.patches).items() if text != before[name]] == ["one/First.patch"]
+
+
+def test_a_new_patch_joins_the_topic_before_it_and_renames_no_other(p):
+    p.export_three_patches()
+    p.series("import")
+    before, third = snapshot(p.patches), p.git("rev-parse", "HEAD").strip()
+    p.git("reset", "--hard", "HEAD~")
+    p.edit("line 15", "fifteen")
+    p.commit("New")
+    p.git("cherry-pick", third)
+    p.series("export")
+    assert {name for name, text in snapshot(p.patches).items() if text != before.get(name)} == {"series", "one/New.patch"}
+    assert b"Topic:" not in before["one/First.patch"]
+
+
+def test_export_refuses_a_topic_that_is_split_or_has_no_cover_letter(p):
+    p.export_three_patches()
+    before = snapshot(p.patches)
+    p.edit("line 15", "fifteen")
+    p.commit("Late\n\nTopic: one")
+    assert "Late.patch is of the topic one" in p.series("export", fails=True)
+    p.git("commit", "--amend", "-m", "Late\n\nTopic: three")
+    assert "patches/three/cover-letter.txt" in p.series("export", fails=True)
+    assert snapshot(p.patches) == before
+
+
+def test_parts_and_topics_are_listed_and_mailed(p):
+    write(p.patches / "parts", "Fixes one\nCommands two\n")
+    p.export_three_patches()
+    assert p.series("list", "Fixes") == p.series("list", "one") == "one/First.patch\none/Second.patch\n"
+    assert p.series("list", "Commands") == "two/Third.patch\n"
+    p.series("mail", "one", "out")
+    mails = snapshot(p.root / "out")
+    assert sorted(mails) == ["0000-cover-letter.patch", "0001-First.patch", "0002-Second.patch"]
+    assert b"Subject: [PATCH 0/2] Topic one\n\nWhy it is needed." in mails["0000-cover-letter.patch"]
+    assert b"Subject: [PATCH 2/2] Second" in mails["0002-Second.patch"]
+    assert "no topic 'three'" in p.series("mail", "three", "out", fails=True)
 
 
 def test_export_only_reads_another_tree(p):
@@ -162,7 +201,7 @@ def test_export_only_reads_another_tree(p):
     other = p.tree.rename(p.top / "other")
     before = snapshot(other)
     p.series("export", other, "HEAD~")
-    assert (p.patches / "series").read_text().split() == ["0001-First.patch", "0002-Second.patch"]
+    assert (p.patches / "series").read_text().split() == ["one/First.patch", "one/Second.patch"]
     assert snapshot(other) == before
 
 
@@ -193,7 +232,7 @@ def test_import_keeps_unexported_work(p):
     p.git("checkout", "base")
     assert "not checked out" in p.series("import", fails=True)
     p.git("checkout", "series")
-    write(p.patches / "series", "0001-First.patch\n")
+    write(p.patches / "series", "one/First.patch\n")
     p.series("update")
     assert "mine" in (p.tree / "tools/perf/perf.c").read_text()
     p.series("import", "--force")
@@ -202,12 +241,12 @@ def test_import_keeps_unexported_work(p):
 
 def test_update_follows_the_patches(p):
     p.export_three_patches()
-    write(p.patches / "series", "0001-First.patch\n")
+    write(p.patches / "series", "one/First.patch\n")
     p.series("update")
-    write(p.patches / "series", "0001-First.patch\nabsent.patch\n")
+    write(p.patches / "series", "one/First.patch\nabsent.patch\n")
     for _ in range(2):
         assert "absent.patch" in p.series("update", fails=True)
-    write(p.patches / "series", "0001-First.patch\n")
+    write(p.patches / "series", "one/First.patch\n")
     p.series("update")
     assert p.git("log", "--format=%s") == "First\nLinux 7.3.8\n"
 
@@ -224,7 +263,7 @@ def test_moving_to_a_new_kernel(p):
     p.export_three_patches()
     p.publish(9, LINES.replace("line 29\n", "changed\n"))
     said = p.series("import", fails=True, KERNEL_VERSION="7.3.9")
-    assert "patches/0002-Second.patch does not apply to Linux 7.3.9" in said
+    assert "patches/one/Second.patch does not apply to Linux 7.3.9" in said
     assert "only part of the series" in p.series("update", fails=True)
     assert "unfinished" in p.series("export", fails=True)
     p.edit("line 30", "thirty")
@@ -232,7 +271,7 @@ def test_moving_to_a_new_kernel(p):
     p.git("am", "--continue")
     p.series("export")
     assert (p.patches / "base").read_text() == "7.3.9\n"
-    assert "+thirty" in (p.patches / "0002-Second.patch").read_text()
+    assert "+thirty" in (p.patches / "one/Second.patch").read_text()
     p.series("check")
 
 
@@ -249,11 +288,12 @@ def test_only_a_passing_suite_counts_as_passed(p):
     write(p.root / "perf", textwrap.dedent("""\
         #!/bin/sh
         case $2$4 in
-        list) printf '%s\\n' '1: passes' '2: fails' '3: skips' '4: crashes' '5: hangs'; exit ;;
+        list) printf '%s\\n' '1: passes' '2: fails' '3: skips' '4: crashes' '5: hangs' '6: partly'; exit ;;
         -v2) body='<failure>why</failure>' ;;
         -v3) body='<skipped/>' ;;
         -v4) exit 0 ;;
         -v5) sleep 60 ;;
+        -v6) echo 'one case' >"$PERF_TEST_SKIPS" ;;
         esac
         echo "<testsuite><testcase>$body</testcase></testsuite>" >"${3#--junit=}"
         """), 0o755)
@@ -262,6 +302,7 @@ def test_only_a_passing_suite_counts_as_passed(p):
     assert said.endswith("\n1 passed, 3 failed, 1 skipped\n") and "not ok fails\n    why\n" in said
     assert "still running" in p.run(*command, stdin="hangs\n", fails=True, TEST_TIMEOUT="1")
     p.run(*command, stdin="skips\n", fails=True)
+    assert p.run(*command, stdin="partly\n") == "skip partly / one case\nok partly\n1 passed, 0 failed, 1 skipped\n"
 
 
 def test_only_a_flaky_upstream_suite_gets_another_try(p):

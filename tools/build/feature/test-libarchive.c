@@ -5,6 +5,6 @@ int main(void)
 {
 	struct archive *archive = archive_read_new();
 
-	archive_read_support_filter_zstd(archive);
+	archive_read_support_filter_xz(archive);
 	return archive_read_free(archive);
 }

@@ -10,13 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <internal/lib.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <symbol/kallsyms.h>
 
-#include "binary-file.h"
-#include "search.h"
+#include "download.h"
+#include "finder.h"
 #include "lookup.h"
 #include "util/debug.h"
 #include "util/dso.h"
@@ -129,44 +127,28 @@ static int entry__end(struct entry *entry, int err)
 	return err;
 }
 
-/* Unlike copyfile(), this takes an open file, and keeps the cause of a failure. */
-static int copy_contents(int from, int to)
+/* Make @file the file @name of @entry, in one step. */
+static int entry__put(struct entry *entry, const char *name, const struct binary_file *file,
+		      bool copy)
 {
-	char buf[64 * 1024];
-	ssize_t len;
-
-	if (lseek(from, 0, SEEK_SET) < 0)
-		return -errno;
-	while ((len = read(from, buf, sizeof(buf))) > 0) {
-		if (writen(to, buf, len) < 0)
-			return -errno;
-	}
-	return len < 0 ? -errno : 0;
-}
-
-/* Make the open file @from the file @name of @entry, in one step. */
-static int entry__put(struct entry *entry, const char *name, int from, bool copy)
-{
-	char source[32], temp[PATH_MAX], path[PATH_MAX];
+	char temp[PATH_MAX], path[PATH_MAX];
 	struct stat st;
-	int to, err = 0;
+	int to, err;
 
-	if (fstat(from, &st))
-		return -errno;
-	scnprintf(source, sizeof(source), "/proc/self/fd/%d", from);
 	scnprintf(temp, sizeof(temp), "%s/.%s.XXXXXX", entry->dir, name);
 	path__join(path, sizeof(path), entry->dir, name);
 
-	if (!copy && !linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW))
-		return 0;
+	if (!copy && !linkat(AT_FDCWD, file->path, AT_FDCWD, path, AT_SYMLINK_FOLLOW)) {
+		if (!stat(path, &st) && binary_file__is(file, &st))
+			return 0;
+		unlink(path);
+		return -ESTALE;
+	}
 
 	to = mkostemp(temp, O_CLOEXEC);
 	if (to < 0)
 		return -errno;
-	if (fchmod(to, (st.st_mode & 0755) | 0200))
-		err = -errno;
-	if (!err)
-		err = copy_contents(from, to);
+	err = fchmod(to, (file->st.st_mode & 0755) | 0200) ? -errno : binary_file__copy(file, to);
 	if (close(to) && !err)
 		err = -errno;
 	if (!err && rename(temp, path))
@@ -177,16 +159,21 @@ static int entry__put(struct entry *entry, const char *name, int from, bool copy
 }
 
 /* Returns NULL if the file is missing, or is a hard link that now has another build. */
-static struct binary_file *entry__open(struct entry *entry, const char *name,
-				       const struct build_id *bid)
+static struct binary_file *entry__inspect(struct entry *entry, const char *name,
+					  const struct build_id *bid)
 {
 	struct binary_file *file;
 	char path[PATH_MAX];
 
 	path__join(path, sizeof(path), entry->dir, name);
-	if (binary_file__open(path, /*nsi=*/NULL, bid, &file) == -EBADMSG)
+	file = binary_file__inspect(path, FILE_SITE__CACHE);
+	if (file && file->bid.size && build_id__equal(bid, &file->bid))
+		return file;
+
+	if (file && file->bid.size)
 		unlink(path);
-	return file;
+	binary_file__delete(file);
+	return NULL;
 }
 
 /* Whether @entry has a file @name, which @st then describes. */
@@ -200,12 +187,12 @@ static bool entry__stat(struct entry *entry, const char *name, struct stat *st)
 
 static int entry__offer_debug(struct entry *entry, const struct binary_file *file, bool copy)
 {
-	struct binary_file *old = entry__open(entry, "debug", &file->bid);
+	struct binary_file *old = entry__inspect(entry, "debug", &file->bid);
 	int err = 0;
 
 	if (binary_file__better_debuginfo(file, old))
-		err = entry__put(entry, "debug", file->fd, copy);
-	binary_file__close(old);
+		err = entry__put(entry, "debug", file, copy);
+	binary_file__delete(old);
 	return err;
 }
 
@@ -214,18 +201,18 @@ static bool entry__wants_program(struct entry *entry, const char *name,
 				 const struct binary_file *file, const struct binary_file *old,
 				 bool copy)
 {
-	struct stat have, given;
+	struct stat have;
 
 	/* In place of the code, a debug file would hide the program at its own path. */
 	if (!file->has_code && !file->is_vmlinux && strcmp(name, "vdso"))
 		return false;
-	if (!entry__stat(entry, name, &have) || fstat(file->fd, &given))
+	if (!entry__stat(entry, name, &have))
 		return true;
-	if (have.st_dev == given.st_dev && have.st_ino == given.st_ino)
+	if (have.st_dev == file->st.st_dev && have.st_ino == file->st.st_ino)
 		return copy;
 	/* Without its suffix, a compressed module has no ID that perf can read. */
 	if (!old && !file->is_elf)
-		return have.st_size != given.st_size;
+		return have.st_size != file->st.st_size;
 	return binary_file__better_program(file, old);
 }
 
@@ -241,18 +228,18 @@ static int entry__offer(struct entry *entry, const struct binary_file *file,
 
 	if ((flags & BINARY_CACHE_VDSO) || entry__stat(entry, "vdso", &st))
 		name = "vdso";
-	old = entry__open(entry, name, &file->bid);
+	old = entry__inspect(entry, name, &file->bid);
 
 	if (entry__wants_program(entry, name, file, old, copy)) {
 		if (old && binary_file__adds_debuginfo(old, file))
 			err = entry__offer_debug(entry, old, /*copy=*/false);
 		if (!err)
-			err = entry__put(entry, name, file->fd, copy);
+			err = entry__put(entry, name, file, copy);
 	} else if (!old || binary_file__adds_debuginfo(file, old)) {
 		if (file->is_elf)
 			err = entry__offer_debug(entry, file, copy);
 	}
-	binary_file__close(old);
+	binary_file__delete(old);
 	return err;
 }
 
@@ -262,22 +249,20 @@ static int entry__offer(struct entry *entry, const struct binary_file *file,
  */
 static void entry__share(struct entry *entry, const char *name, mode_t mode)
 {
+	struct binary_file *file;
 	mode_t mask = umask(0);
 	char path[PATH_MAX];
 	struct stat st;
-	int fd;
 
 	umask(mask);
 	path__join(path, sizeof(path), entry->dir, name);
 	if (lstat(path, &st) || st.st_mode != (S_IFREG | 0400) || st.st_uid != geteuid())
 		return;
 
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return;
-	if (!entry__put(entry, name, fd, /*copy=*/true))
+	file = binary_file__inspect(path, FILE_SITE__CACHE);
+	if (file && !entry__put(entry, name, file, /*copy=*/true))
 		chmod(path, mode & ~mask);
-	close(fd);
+	binary_file__delete(file);
 }
 
 static int store_as(const char *root, const char *name, const char *id,
@@ -320,38 +305,28 @@ static int store(const char *root, const char *name, const struct binary_file *f
 	return err;
 }
 
-int binary_cache__store(const char *root, const char *name, const struct binary_search *search,
+int binary_cache__store(const char *root, const char *name, const struct binary_files *files,
 			enum binary_cache_flags flags)
 {
 	int err = 0, alt_err = 0;
 
 	/* The alt file comes first, so that whoever sees the DWARF can read all of it. */
-	if (search->alt)
-		alt_err = store(root, "[dwz]", search->alt, /*debug=*/NULL,
+	if (files->alt)
+		alt_err = store(root, "[dwz]", files->alt, /*debug=*/NULL,
 				flags & ~BINARY_CACHE_VDSO);
 
-	if (search->program)
-		err = store(root, name, search->program, search->debug, flags);
-	else if (search->debug)
-		err = store(root, name, search->debug, /*debug=*/NULL, flags);
+	if (files->program)
+		err = store(root, name, files->program, files->debug, flags);
+	else if (files->debug)
+		err = store(root, name, files->debug, /*debug=*/NULL, flags);
 	return err ?: alt_err;
-}
-
-static int stop_at_address(void *arg __maybe_unused, const char *name __maybe_unused, char type,
-			   u64 start)
-{
-	return start && kallsyms__is_function(type);
-}
-
-bool kallsyms__shows_addresses(const char *kallsyms)
-{
-	return kallsyms__parse(kallsyms, NULL, stop_at_address) > 0;
 }
 
 static int entry__offer_kallsyms(struct entry *entry, const char *kallsyms)
 {
+	struct binary_file *file;
 	char path[PATH_MAX];
-	int fd, err;
+	int err = -EPERM;
 
 	path__join(path, sizeof(path), entry->dir, "kallsyms");
 	if (kallsyms__shows_addresses(path))
@@ -359,13 +334,12 @@ static int entry__offer_kallsyms(struct entry *entry, const char *kallsyms)
 	if (!access(path, R_OK))
 		unlink(path);
 
-	fd = open(kallsyms, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
+	file = binary_file__inspect(kallsyms, FILE_SITE__PATH);
+	if (!file)
 		return -errno;
-	err = -EPERM;
 	if (kallsyms__shows_addresses(kallsyms))
-		err = entry__put(entry, "kallsyms", fd, /*copy=*/true);
-	close(fd);
+		err = entry__put(entry, "kallsyms", file, /*copy=*/true);
+	binary_file__delete(file);
 	return err;
 }
 
@@ -406,14 +380,23 @@ static bool find_entry(const struct build_id *bid, char id[SBUILD_ID_SIZE])
 	       (binary_cache__has_kallsyms(bid) && build_id_cache__find(bid, "kallsyms", id));
 }
 
+static struct binary_file *inspect_cached(const struct build_id *bid, const char *name)
+{
+	char path[PATH_MAX];
+
+	if (!build_id__cached_path(bid, buildid_dir, name, path))
+		return NULL;
+	return binary_file__inspect(path, FILE_SITE__CACHE);
+}
+
 void binary_cache__fprintf_entry(const struct build_id *bid, FILE *fp)
 {
 	char entry[SBUILD_ID_SIZE], id[SBUILD_ID_SIZE];
-	struct binary_search cached = {
-		.program = binary_search__open_cached(bid, "elf"),
-		.debug = binary_search__open_cached(bid, "debug"),
+	struct binary_files cached = {
+		.program = inspect_cached(bid, "elf"),
+		.debug = inspect_cached(bid, "debug"),
 	};
-	const struct binary_file *user = binary_search__alt_user(&cached);
+	const struct binary_file *user = binary_files__alt_user(&cached);
 
 	if (user && find_entry(&user->alt_bid, entry)) {
 		build_id__snprintf(&user->alt_bid, id, sizeof(id));
@@ -421,106 +404,112 @@ void binary_cache__fprintf_entry(const struct build_id *bid, FILE *fp)
 		build_id__snprintf(bid, id, sizeof(id));
 		fprintf(fp, "[dwz alt file of %s]\n", id);
 	}
-	binary_search__exit(&cached);
+	binary_files__exit(&cached);
 	fprintf(fp, "%-40s ", find_entry(bid, entry) ? entry : "-");
 }
 
-/* Cache @search->program, which is a file of this machine, under @name. */
-static int add_program(struct binary_search *search, const char *name,
-		       enum binary_cache_flags flags)
+bool binary_cache__make_root(void)
 {
+	return !mkdir(buildid_dir, 0755) || errno == EEXIST;
+}
+
+int binary_cache__add(const struct binary_finder *finder, const struct binary *binary,
+		      struct binary_files *files, enum binary_cache_flags flags)
+{
+	const char *name = binary->place.path;
 	char id[SBUILD_ID_SIZE];
 	int err;
 
-	search->bid = &search->program->bid;
-	search->origin = BINARY_ORIGIN__LOCAL;
-	search->single_file = (flags & BINARY_CACHE_VDSO) || str_ends_with(name, ".ko");
-	binary_search__find_debuginfo(search);
+	if (binary->kind == BINARY_KIND__VDSO) {
+		name = DSO__NAME_VDSO;
+		flags |= BINARY_CACHE_VDSO;
+	} else if (binary->kind == BINARY_KIND__KERNEL && files->program->site != FILE_SITE__CACHE) {
+		name = files->program->path;
+	}
+	if (binary->kind == BINARY_KIND__PROGRAM)
+		binary_finder__find_debuginfo(finder, binary, files);
 
-	err = binary_cache__store(buildid_dir, name, search, flags);
-	build_id__snprintf(search->bid, id, sizeof(id));
+	err = binary_cache__store(buildid_dir, name, files, flags);
+	build_id__snprintf(&files->program->bid, id, sizeof(id));
 	if (!err)
-		build_id_cache__scan_sdt(id, search->program->path, search->nsi);
+		build_id_cache__scan_sdt(id, files->program->path, /*nsi=*/NULL);
 	pr_debug("Adding %s %s: %s\n", id, name, err ? "FAIL" : "Ok");
+	return err;
+}
+
+/* Cache the very file that is at @path in the mount namespace @nsi. */
+static int add_path(const char *path, struct nsinfo *nsi, enum binary_kind kind,
+		    enum binary_cache_flags flags, struct binary_files *files)
+{
+	const struct binary_finder finder = { .asks_servers = true };
+	char *real = nsinfo__realpath(path, nsi), from_here[PATH_MAX];
+	struct binary binary = { .kind = kind, .place.path = real };
+	int err;
+
+	if (!real)
+		return -errno;
+	if (nsi && nsinfo__need_setns(nsi))
+		process__root(nsinfo__pid(nsi), files->process_root);
+	path__join(from_here, sizeof(from_here), files->process_root, real);
+	files->program = binary_file__inspect(from_here, FILE_SITE__GIVEN);
+
+	if (!files->program)
+		err = -errno;
+	else if (!files->program->bid.size)
+		err = -ENOEXEC;
+	else
+		err = binary_cache__add(&finder, &binary, files, flags);
+	free(real);
 	return err;
 }
 
 int binary_cache__add_file(const char *path, struct nsinfo *nsi)
 {
-	struct binary_search search = { .nsi = nsi, };
-	char sbuf[STRERR_BUFSIZE];
-	int err = binary_file__open(path, nsi, /*bid=*/NULL, &search.program);
+	enum binary_kind kind = str_ends_with(path, ".ko") ? BINARY_KIND__MODULE :
+							     BINARY_KIND__PROGRAM;
+	struct binary_files files = {};
+	int err = add_path(path, nsi, kind, BINARY_CACHE_COPY, &files);
 
-	if (err) {
-		pr_err("Couldn't add %s: %s\n", path, err == -ENOEXEC ? "it has no build ID" :
-		       str_error_r(-err, sbuf, sizeof(sbuf)));
-		return err;
-	}
-
-	err = add_program(&search, search.program->path, BINARY_CACHE_COPY);
-	if (err)
+	if (err && (!files.program || err == -ENOEXEC))
+		pr_err("Couldn't add %s: %s\n", path,
+		       err == -ENOEXEC ? "it has no build ID" : strerror(-err));
+	else if (err)
 		pr_err("Couldn't add %s to %s: %s\n", path, buildid_dir,
-		       buildid_dir[0] != '/' ? "the cache needs an absolute path" :
-		       str_error_r(-err, sbuf, sizeof(sbuf)));
-	else if (search.err)
-		pr_warning("Added %s without its %s: %s\n", path, search.failed, search.cause);
-	binary_search__exit(&search);
+		       buildid_dir[0] != '/' ? "the cache needs an absolute path" : strerror(-err));
+	else if (files.download_err && files.download_err != -ENOENT)
+		pr_warning("Added %s without its %s: %s\n", path, files.failed_download,
+			   download__strerror(files.download_err));
+	binary_files__exit(&files);
 	return err;
 }
 
-int binary_cache__add_copy(int fd, const char *name)
+int binary_cache__add_copy(const char *root, int fd, const char *name)
 {
 	struct binary_file *file;
 	char path[32];
 	int err;
 
 	scnprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	err = binary_file__open(path, /*nsi=*/NULL, /*bid=*/NULL, &file);
-	if (!err)
-		err = store(buildid_dir, name, file, /*debug=*/NULL, BINARY_CACHE_COPY);
-	binary_file__close(file);
+	file = binary_file__inspect(path, FILE_SITE__GIVEN);
+	err = file ? store(root, name, file, /*debug=*/NULL, BINARY_CACHE_COPY) : -errno;
+	binary_file__delete(file);
 	return err;
 }
 
-static int add_kallsyms(const struct build_id *bid, const char *root_dir)
+/* This is how perf probe adds to the cache. It is declared in build-id.h. */
+int build_id_cache__add_s(const char *sbuild_id, const char *name, struct nsinfo *nsi,
+			  bool is_kallsyms, bool is_vdso)
 {
-	char path[PATH_MAX];
-
-	if (!build_id__is_kernel_at(bid, root_dir))
-		return -EBADMSG;
-	scnprintf(path, sizeof(path), "%s/proc/kallsyms", root_dir ?: "");
-	return binary_cache__store_kallsyms(buildid_dir, bid, path);
-}
-
-/* This is how the rest of perf adds to the cache. It is declared in build-id.h. */
-int build_id_cache__add(const char *sbuild_id, const char *name, const char *realname,
-			struct nsinfo *nsi, bool is_kallsyms, bool is_vdso,
-			const char *proper_name, const char *root_dir)
-{
-	struct binary_search search = { .nsi = is_vdso ? NULL : nsi, .root_dir = root_dir, };
 	struct build_id bid = build_id__from_text(sbuild_id);
-	char *resolved = NULL;
-	int err;
+	struct binary_files files = {};
+	int err = -EBADMSG;
 
-	if (is_kallsyms) {
-		err = add_kallsyms(&bid, root_dir);
-		goto out;
-	}
-
-	err = binary_file__open(name, search.nsi, &bid, &search.program);
-	if (err)
-		goto out;
-	if (is_vdso) {
-		err = add_program(&search, DSO__NAME_VDSO, BINARY_CACHE_VDSO);
-	} else if (proper_name) {
-		resolved = nsinfo__realpath(proper_name, nsi);
-		err = add_program(&search, resolved ?: proper_name, /*flags=*/0);
-	} else {
-		err = add_program(&search, realname ?: name, /*flags=*/0);
-	}
-out:
-	free(resolved);
-	binary_search__exit(&search);
+	if (!is_kallsyms)
+		err = add_path(name, nsi, is_vdso ? BINARY_KIND__VDSO : BINARY_KIND__PROGRAM,
+			       /*flags=*/0, &files);
+	else if (build_id__is_kernel_at(&bid, /*root_dir=*/NULL))
+		err = binary_cache__store_kallsyms(buildid_dir, &bid, "/proc/kallsyms");
+	binary_files__exit(&files);
 	errno = -err;
 	return err ? -1 : 0;
 }

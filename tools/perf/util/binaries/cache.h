@@ -11,7 +11,7 @@
  * replaced by a better one. Writers lock the entry, files get their names when
  * they are whole, and the link comes last, so that readers need no lock.
  *
- * Fill a struct binary_search, and pass it to binary_cache__store().
+ * Have the finder fill a struct binary_files, and pass that to binary_cache__store().
  */
 #ifndef __PERF_BINARIES_CACHE_H
 #define __PERF_BINARIES_CACHE_H
@@ -19,7 +19,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-struct binary_search;
+struct binary;
+struct binary_files;
+struct binary_finder;
 struct build_id;
 struct nsinfo;
 
@@ -32,15 +34,22 @@ enum binary_cache_flags {
 };
 
 /*
- * Put the files that @search has found into the cache at @root, which is absolute.
+ * Put @files into the cache at @root, which is absolute.
  * A new entry is named after the path @name, which may come from a recording.
  * Returns 0 or a negative errno, and prints nothing.
  */
-int binary_cache__store(const char *root, const char *name, const struct binary_search *search,
+int binary_cache__store(const char *root, const char *name, const struct binary_files *files,
 			enum binary_cache_flags flags);
 
-/* To a user who may not see them, the kernel shows every address in @kallsyms as zero. */
-bool kallsyms__shows_addresses(const char *kallsyms);
+/*
+ * Find the debug files of the program in @files, which is that of @binary, and put all into
+ * the user's cache, with the program's SDT notes. Returns as binary_cache__store() does.
+ */
+int binary_cache__add(const struct binary_finder *finder, const struct binary *binary,
+		      struct binary_files *files, enum binary_cache_flags flags);
+
+/* Make the folder of the user's cache, but no home folder around it. Returns whether it is there. */
+bool binary_cache__make_root(void);
 
 /*
  * Copy the symbol list @kallsyms of the kernel @bid into the cache at @root, unless
@@ -65,7 +74,7 @@ void binary_cache__fprintf_entry(const struct build_id *bid, FILE *fp);
  */
 int binary_cache__add_file(const char *path, struct nsinfo *nsi);
 
-/* Copy the open file @fd into the user's cache, as @name. Returns 0 or a negative errno. */
-int binary_cache__add_copy(int fd, const char *name);
+/* Copy the open file @fd into the cache at @root, as @name. Returns 0 or a negative errno. */
+int binary_cache__add_copy(const char *root, int fd, const char *name);
 
 #endif /* __PERF_BINARIES_CACHE_H */

@@ -1,36 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Getting one file from the debuginfod servers in $DEBUGINFOD_URLS, or the reason
- * why not. A server that times out is taken off that list, so that a run waits
- * for it only once. This changes the environment: call it from one thread.
- */
+/* Getting one file from the debuginfod servers in $DEBUGINFOD_URLS. */
 #ifndef __PERF_BINARIES_DOWNLOAD_H
 #define __PERF_BINARIES_DOWNLOAD_H
 
+#include <errno.h>
 #include <stdbool.h>
 
-struct binary_file;
 struct build_id;
 
-#define DOWNLOAD_CAUSE_SIZE 512
-
-enum download_flags {
-	/* Get the debug file, and not the executable. */
-	DOWNLOAD_DEBUGINFO	= 1 << 0,
-	/* Ask even if the client library remembers that the file was missing. */
-	DOWNLOAD_ASK_AGAIN	= 1 << 1,
+enum download_kind {
+	DOWNLOAD_EXECUTABLE,
+	DOWNLOAD_DEBUGINFO,
 };
 
-/* Whether any server was given, though it may have timed out since. */
+/* Return whether any server is given. */
 bool download__has_servers(void);
 
+/* From now on, ask again for a file that the client library remembers to be missing. */
+void download__forget_misses(void);
+
 /*
- * Download and open the file that has the ID @bid. Returns 0, -ENOENT if there is
- * no server or each said that it lacks the file, -EBADMSG if one sent a file of
- * another build, or another error. For all errors but -ENOENT, @cause gets a
- * printable text.
+ * Download the file that has the ID @bid, and set @path to its place, which the caller frees.
+ * Returns 0, -EBADMSG if a server sent a file of another build, -ENOENT if none sent a
+ * file, or another negative errno. The library does not tell an HTTP error from a miss.
  */
-int download__open(const struct build_id *bid, enum download_flags flags,
-		   struct binary_file **file, char cause[DOWNLOAD_CAUSE_SIZE]);
+int download(const struct build_id *bid, enum download_kind kind, char **path);
+
+/* Return whether the result @err of download() is an answer, and not a failure to get one. */
+static inline bool download__is_final(int err)
+{
+	return !err || err == -ENOENT || err == -EBADMSG;
+}
+
+/* Return a phrase for the result @err of download(). */
+const char *download__strerror(int err);
 
 #endif /* __PERF_BINARIES_DOWNLOAD_H */

@@ -9,9 +9,9 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "identity.h"
 #include "kernel-name.h"
-#include "util/data-io/input.h"
+#include "running.h"
+#include "util/data/io/input.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/strlist.h"

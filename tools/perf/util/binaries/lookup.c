@@ -67,28 +67,45 @@ bool filename__has_build_id(const char *path, const struct build_id *bid)
 	return filename__read_build_id(path, &own) > 0 && build_id__equal(bid, &own);
 }
 
+/* Return the spelling under which the cache at @root has @file, and write its path. Or NULL. */
+static const char *find_in_cache(const struct build_id_names *names, const char *root,
+				 const char *file, char path[PATH_MAX])
+{
+	for (int i = 0; i < names->nr; i++) {
+		const char *id = names->name[i];
+		int len = scnprintf(path, PATH_MAX, "%s/.build-id/%.2s/%s", root, id, id + 2);
+
+		/* An old style entry is the file itself. */
+		if (is_regular_file(path))
+			return id;
+		scnprintf(path + len, PATH_MAX - len, "/%s", file);
+		if (!access(path, F_OK))
+			return id;
+	}
+	return NULL;
+}
+
+bool build_id__cached_path(const struct build_id *bid, const char *root, const char *file,
+			   char path[PATH_MAX])
+{
+	struct build_id_names names;
+
+	build_id__names(bid, &names);
+	return build_id__is_defined(bid) && find_in_cache(&names, root, file, path);
+}
+
 bool build_id_cache__find(const struct build_id *bid, const char *file,
 			  char sbuild_id[SBUILD_ID_SIZE])
 {
 	struct build_id_names names;
-	char entry[PATH_MAX], path[PATH_MAX];
+	const char *found = NULL;
+	char path[PATH_MAX];
 
 	build_id__names(bid, &names);
-	strcpy(sbuild_id, names.name[0]);
-	if (!build_id__is_defined(bid))
-		return false;
-
-	for (int i = 0; i < names.nr; i++) {
-		if (!build_id_cache__linkname(names.name[i], entry, sizeof(entry)))
-			break;
-		path__join(path, sizeof(path), entry, file ?: ".");
-		/* An old style entry is the file itself. */
-		if (!access(path, F_OK) || is_regular_file(entry)) {
-			strcpy(sbuild_id, names.name[i]);
-			return true;
-		}
-	}
-	return false;
+	if (build_id__is_defined(bid))
+		found = find_in_cache(&names, buildid_dir, file ?: ".", path);
+	strcpy(sbuild_id, found ?: names.name[0]);
+	return found;
 }
 
 /*
@@ -104,17 +121,15 @@ static bool ends_in_small_integer(const struct build_id *bid)
 
 void build_id__drop_junk(struct build_id *bid, const char *path)
 {
-	char in_symfs[PATH_MAX], entry[PATH_MAX], cached[PATH_MAX] = "";
+	char in_symfs[PATH_MAX], cached[PATH_MAX];
 	const char * const binaries[] = { in_symfs, cached };
-	char sbuild_id[SBUILD_ID_SIZE];
 
 	if (!bid->maybe_junk_padded)
 		return;
 
 	symbol__join_symfs(in_symfs, path);
-	if (build_id_cache__find(bid, "elf", sbuild_id) &&
-	    build_id_cache__linkname(sbuild_id, entry, sizeof(entry)))
-		scnprintf(cached, sizeof(cached), is_regular_file(entry) ? "%s" : "%s/elf", entry);
+	if (!build_id__cached_path(bid, buildid_dir, "elf", cached))
+		*cached = '\0';
 
 	for (size_t i = 0; i < ARRAY_SIZE(binaries); i++) {
 		struct build_id own = { .size = 0, };

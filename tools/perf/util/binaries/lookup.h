@@ -7,6 +7,7 @@
 #ifndef __PERF_BINARIES_LOOKUP_H
 #define __PERF_BINARIES_LOOKUP_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -29,6 +30,10 @@ bool filename__has_build_id(const char *path, const struct build_id *bid);
  */
 bool build_id_cache__find(const struct build_id *bid, const char *file,
 			  char sbuild_id[SBUILD_ID_SIZE]);
+
+/* Write to @path the @file of the entry of @bid in the cache at @root, or return false. */
+bool build_id__cached_path(const struct build_id *bid, const char *root, const char *file,
+			   char path[PATH_MAX]);
 
 /*
  * Only a legacy file can hold a junk-padded ID. Before one is written to a

@@ -4,17 +4,28 @@
 #include <dirent.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <api/fs/fs.h>
+#include <internal/lib.h>
 #include <linux/kernel.h>
 #include <linux/rbtree.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
+#include "clock.h"
+#include "util/data/io/input.h"
+#include "util/namespaces.h"
+
 #define DELETED " (deleted)"
+/* The place of starttime in /proc/PID/stat, counted from the end of the command name */
+#define FIELDS_TO_START_TIME 20
 
 /* One process that has a file mapped. A root folder counts as a file with an empty path. */
 struct sighting {
@@ -40,6 +51,67 @@ u64 process__mount_namespace(pid_t pid)
 	return its.st_ino == ours.st_ino ? 0 : its.st_ino;
 }
 
+const char *process__root(pid_t pid, char root[PROCESS_ROOT_SIZE])
+{
+	scnprintf(root, PROCESS_ROOT_SIZE, "/proc/%d/root", pid);
+	return root;
+}
+
+bool process__has_own_root(pid_t pid)
+{
+	char root[PROCESS_ROOT_SIZE];
+	struct stat its, ours;
+
+	if (pid <= 0 || stat(process__root(pid, root), &its) || stat("/", &ours))
+		return false;
+	return its.st_dev != ours.st_dev || its.st_ino != ours.st_ino ||
+	       process__mount_namespace(pid);
+}
+
+u64 process__start_date(pid_t pid)
+{
+	struct clock_reading now;
+	char path[32], *text, *field;
+	u64 date = 0;
+	size_t size;
+
+	scnprintf(path, sizeof(path), "/proc/%d/stat", pid);
+	if (pid <= 0 || filename__read_str(path, &text, &size))
+		return 0;
+
+	field = strrchr(text, ')');
+	for (int i = 0; field && i < FIELDS_TO_START_TIME; i++)
+		field = strchr(field + 1, ' ');
+	if (field && !clock_reading__take(&now, CLOCK_BOOTTIME))
+		date = now.date - now.time +
+		       strtoull(field, NULL, 10) * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+	free(text);
+	return date;
+}
+
+pid_t process__inner_pid(pid_t pid)
+{
+	struct nsinfo *nsi = nsinfo__new(pid);
+	pid_t inner = nsi ? nsinfo__nstgid(nsi) : pid;
+
+	nsinfo__put(nsi);
+	return inner;
+}
+
+/* The path has our pid in it, so that it serves a child such as objdump too. */
+const char *running__vdso(void)
+{
+	unsigned long address = getauxval(AT_SYSINFO_EHDR);
+	const ElfW(Ehdr) * image = (void *)address;
+	static char path[64];
+	int fd;
+
+	fd = image && !*path ? data_memfile() : -1;
+	if (fd >= 0 && writen(fd, image, image->e_shoff + image->e_shnum * image->e_shentsize) > 0)
+		scnprintf(path, sizeof(path), "/proc/%d/fd/%d", getpid(), fd);
+	return path;
+}
+
 size_t path__len_undeleted(const char *path)
 {
 	return strlen(path) - (str_ends_with(path, DELETED) ? strlen(DELETED) : 0);
@@ -49,8 +121,7 @@ static bool visit_below_root(pid_t pid, const char *path, running_visitor_t visi
 {
 	char root[PROCESS_ROOT_SIZE], name[PROCESS_ROOT_SIZE + PATH_MAX];
 
-	scnprintf(root, sizeof(root), "/proc/%d/root", pid);
-	scnprintf(name, sizeof(name), "%s%s", root, path);
+	scnprintf(name, sizeof(name), "%s%s", process__root(pid, root), path);
 	return visit(name, root, arg);
 }
 
@@ -58,10 +129,7 @@ bool running__visit_process(const struct binary_place *place, running_visitor_t 
 {
 	char root[PROCESS_ROOT_SIZE], name[80];
 
-	if (visit_below_root(place->pid, place->path, visit, arg))
-		return true;
-
-	scnprintf(root, sizeof(root), "/proc/%d/root", place->pid);
+	process__root(place->pid, root);
 	scnprintf(name, sizeof(name), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, place->pid,
 		  place->start, place->end);
 	if (visit(name, root, arg))
@@ -144,8 +212,7 @@ static void add_root(pid_t pid)
 	char root[PROCESS_ROOT_SIZE];
 	struct stat st;
 
-	scnprintf(root, sizeof(root), "/proc/%d/root", pid);
-	if (stat(root, &st))
+	if (stat(process__root(pid, root), &st))
 		return;
 	seen.device = st.st_dev;
 	seen.inode = st.st_ino;
@@ -183,8 +250,10 @@ bool running__visit_all(const char *path, running_visitor_t visit, void *arg)
 	scnprintf(undeleted, sizeof(undeleted), "%.*s", (int)path__len_undeleted(path), path);
 
 	rb_for_each(node, undeleted, &sightings, sighting__cmp_path) {
-		if (running__visit_process(&rb_entry(node, struct sighting, node)->place, visit,
-					   arg))
+		const struct binary_place *place = &rb_entry(node, struct sighting, node)->place;
+
+		if (visit_below_root(place->pid, place->path, visit, arg) ||
+		    running__visit_process(place, visit, arg))
 			return true;
 	}
 	rb_for_each(node, "", &sightings, sighting__cmp_path) {

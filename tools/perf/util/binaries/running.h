@@ -17,7 +17,7 @@
 /* The room for the name of a process's root folder. */
 #define PROCESS_ROOT_SIZE 32
 
-/* Where a binary was mapped. @pid is 0 unless the recording is of the running kernel. */
+/* Where a binary was mapped. By now, @pid may be that of another process. */
 struct binary_place {
 	const char	*path;
 	pid_t		pid;
@@ -37,6 +37,21 @@ bool running__visit_process(const struct binary_place *place, running_visitor_t 
  * stopped. Not for use by two threads.
  */
 bool running__visit_all(const char *path, running_visitor_t visit, void *arg);
+
+/* Return the path of a copy of the vdso that perf itself has, or "". */
+const char *running__vdso(void);
+
+/* Write the name of the root folder of @pid to @root, and return that. */
+const char *process__root(pid_t pid, char root[PROCESS_ROOT_SIZE]);
+
+/* Return whether @pid runs, and sees other files than perf does. */
+bool process__has_own_root(pid_t pid);
+
+/* Return the date at which @pid started, rounded down to a tick, or 0 if it does not run. */
+u64 process__start_date(pid_t pid);
+
+/* Return the pid that @pid has in its own pid namespace. */
+pid_t process__inner_pid(pid_t pid);
 
 /* Return the mount namespace of @pid, or 0 if it is perf's own or can't be seen. */
 u64 process__mount_namespace(pid_t pid);

@@ -2,8 +2,6 @@
 #include "segments.h"
 
 #include <fcntl.h>
-#include <stdbool.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <linux/compiler.h>
@@ -23,10 +21,9 @@ void code_range__add(struct code_range *range, u64 pgoff, u64 len)
 #ifdef HAVE_LIBELF_SUPPORT
 #include <gelf.h>
 
-static enum segment_fit elf__fits_code_range(Elf *elf, u64 file_size,
-					     const struct code_range *range)
+static bool elf__fits_code_range(Elf *elf, const struct code_range *range)
 {
-	bool has_code = false, covers_code = false, inside_code = false;
+	bool has_code = false, covers_code = false;
 	bool starts_well = false, ends_well = false;
 	u64 page = SZ_64K;
 	GElf_Phdr phdr;
@@ -50,47 +47,38 @@ static enum segment_fit elf__fits_code_range(Elf *elf, u64 file_size,
 
 		/* A debug file keeps the segments, but not their place or contents. */
 		if (phdr.p_filesz < phdr.p_memsz && !(phdr.p_flags & PF_W))
-			return SEGMENT_FIT_GOOD;
+			return true;
 		has_code = true;
 		covers_code |= range->start <= start && end <= range->end;
-		inside_code |= start <= range->start && range->end <= end;
 	}
-	if (!has_code)
-		return SEGMENT_FIT_GOOD;
-	if (!covers_code)
-		return inside_code ? SEGMENT_FIT_ODD : SEGMENT_FIT_NONE;
 
 	/* Loaders first map the whole image from its start, and may reserve more than that. */
-	if (!range->start || (starts_well && ends_well))
-		return SEGMENT_FIT_GOOD;
-	return range->end <= round_up(file_size, page) ? SEGMENT_FIT_ODD : SEGMENT_FIT_NONE;
+	return !has_code || (covers_code && (!range->start || (starts_well && ends_well)));
 }
 
-enum segment_fit file__fits_code_range(const char *path, const struct code_range *range)
+bool file__fits_code_range(const char *path, const struct code_range *range)
 {
-	enum segment_fit fit = SEGMENT_FIT_GOOD;
-	struct stat st;
+	bool fits;
 	Elf *elf;
 	int fd;
 
 	if (!range->end)
-		return fit;
+		return true;
 
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
-		return fit;
+		return true;
 
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (elf && !fstat(fd, &st))
-		fit = elf__fits_code_range(elf, st.st_size, range);
+	fits = !elf || elf__fits_code_range(elf, range);
 	elf_end(elf);
 	close(fd);
-	return fit;
+	return fits;
 }
 #else
-enum segment_fit file__fits_code_range(const char *path __maybe_unused,
-				       const struct code_range *range __maybe_unused)
+bool file__fits_code_range(const char *path __maybe_unused,
+			   const struct code_range *range __maybe_unused)
 {
-	return SEGMENT_FIT_GOOD;
+	return true;
 }
 #endif

@@ -7,6 +7,7 @@
 #ifndef __PERF_BINARIES_SEGMENTS_H
 #define __PERF_BINARIES_SEGMENTS_H
 
+#include <stdbool.h>
 #include <linux/types.h>
 
 /* The file offsets from the lowest to the highest that were mapped as code. */
@@ -15,19 +16,10 @@ struct code_range {
 	u64	end;
 };
 
-enum segment_fit {
-	/* A loader maps the file so, or there is nothing to compare. */
-	SEGMENT_FIT_GOOD,
-	/* No loader does, but a program that maps code by itself might. */
-	SEGMENT_FIT_ODD,
-	/* The file does not have its code there. */
-	SEGMENT_FIT_NONE,
-};
-
 /* Widen @range by a mapping of @len bytes at the file offset @pgoff. */
 void code_range__add(struct code_range *range, u64 pgoff, u64 len);
 
-/* Return how well the segments of the file @path explain @range. */
-enum segment_fit file__fits_code_range(const char *path, const struct code_range *range);
+/* Return whether a loader maps the file @path as @range, or there is nothing to compare. */
+bool file__fits_code_range(const char *path, const struct code_range *range);
 
 #endif /* __PERF_BINARIES_SEGMENTS_H */

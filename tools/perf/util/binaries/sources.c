@@ -2,227 +2,289 @@
 #include "sources.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <linux/string.h>
 #include <linux/zalloc.h>
 
-#include "binary-file.h"
-#include "lookup.h"
-#include "search.h"
+#include "download.h"
+#include "finder.h"
+#include "jit-map.h"
+#include "provenance.h"
 #include "util/debug.h"
 #include "util/dso.h"
+#include "util/evsel.h"
+#include "util/machine.h"
 #include "util/namespaces.h"
-#include "util/path.h"
-#include "util/symbol.h"
-#include "verdict.h"
+#include "util/sample.h"
+#include "util/shortage.h"
+#include "util/symbol_conf.h"
+#include "util/vdso.h"
 
-struct source_file {
-	bool	searched;
-	bool	in_container;
-	/* NULL if no file was found. */
-	char	*path;
-};
-
-struct binary_sources {
-	struct source_file files[BINARY_SOURCE__MAX];
-};
-
-static const char * const source_names[] = {
-	[BINARY_SOURCE__CODE]		= "code",
-	[BINARY_SOURCE__NAMES]		= "names",
-	[BINARY_SOURCE__DEBUG_FRAME]	= ".debug_frame",
-	[BINARY_SOURCE__LINES]		= "lines",
-	[BINARY_SOURCE__ALT]		= "dwz alt file",
-};
-
-/* The other places have debug files, whose code and .eh_frame are left out. */
-static const enum dso_binary_type code_places[] = {
-	DSO_BINARY_TYPE__SYSTEM_PATH_DSO,
-	DSO_BINARY_TYPE__BUILD_ID_CACHE,
-	DSO_BINARY_TYPE__NOT_FOUND,
-};
-
-static const struct source_file *find_source(struct dso *dso, enum binary_source source);
-
-static bool has_contents(struct dso *dso, const char *path, enum binary_source source)
+const struct binary_finder *machine__finder(const struct machine *machine)
 {
-	/* Only libdw looks into a compressed module. */
-	if (dso__needs_decompress(dso))
-		return true;
-	if (source == BINARY_SOURCE__DEBUG_FRAME)
-		return filename__has_section(path, ".debug_frame") ||
-		       filename__has_section(path, ".zdebug_frame");
-	if (source == BINARY_SOURCE__LINES)
-		return filename__has_section(path, ".debug_line") ||
-		       filename__has_section(path, ".zdebug_line");
-	return true;
+	static const struct binary_finder live;
+
+	if (machine && machine->machines)
+		machine = &machine->machines->host;
+	return machine && machine->finder ? machine->finder : &live;
 }
 
-/* Take @path, which may be NULL, if it will do. A device file would block when it is opened. */
-static bool offer(struct dso *dso, enum binary_source source, const char *path,
-		  struct source_file *file)
+bool machine__is_running_kernel(struct machine *machine)
 {
-	if (!path || !is_regular_file(path) || !has_contents(dso, path, source))
-		return false;
-	/* The loader has judged its own choice, which may be the user's --vmlinux. */
-	if (path != dso__symsrc_filename(dso) && !dso__accepts_file(dso, path))
-		return false;
+	struct provenance *provenance = machine__finder(machine)->provenance;
 
-	file->path = strdup(path);
-	return true;
+	return machine__is_host(machine) &&
+	       (!provenance || provenance__is_running_kernel(provenance));
 }
 
-static bool offer_place(struct dso *dso, enum binary_source source, enum dso_binary_type place,
-			struct source_file *file)
+void machine__note_mapping(struct machine *machine, struct dso *dso, const union perf_event *event,
+			   const struct perf_sample *sample)
 {
-	char path[PATH_MAX], *in_chroot;
-	bool taken;
-
-	if (dso__read_binary_type_filename(dso, place, /*root_dir=*/"", path, sizeof(path)))
-		return false;
-	if (is_regular_file(path) || !dso__nsinfo(dso))
-		return offer(dso, source, path, file);
-
-	in_chroot = dso__filename_with_chroot(dso, path);
-	taken = offer(dso, source, in_chroot, file);
-	free(in_chroot);
-	return taken;
+	machine->user_changes++;
+	mutex_lock(dso__lock(dso));
+	binary__add_mapping(&dso__known(dso)->mapped, event, sample->time);
+	if (sample->evsel && sample->evsel->core.attr.build_id)
+		dso__known(dso)->id_was_asked_for = true;
+	mutex_unlock(dso__lock(dso));
 }
 
-static bool search_places(struct dso *dso, enum binary_source source, struct source_file *file)
+static struct machine *dso__machine(struct dso *dso)
 {
-	const enum dso_binary_type *place = code_places;
+	return dso__dsos(dso) ? container_of(dso__dsos(dso), struct machine, dsos) : NULL;
+}
 
-	if (source != BINARY_SOURCE__CODE) {
-		if (offer(dso, source, dso__symsrc_filename(dso), file))
-			return true;
-		if (source == BINARY_SOURCE__NAMES)
-			return false;
-		place = binary_type_symtab;
+struct binary dso__binary(struct dso *dso)
+{
+	const struct dso_binary *known = dso__known(dso);
+	struct machine *machine = dso__machine(dso);
+	struct binary binary = known->mapped;
+
+	binary.place.path = dso__long_name(dso);
+	if (dso__has_build_id(dso) && !known->id_is_local)
+		binary.identity.id = *dso__bid(dso);
+	/* perf probe names a process only to have its mounts used. */
+	if (!binary.place.pid && dso__nsinfo(dso))
+		binary.place.pid = nsinfo__pid(dso__nsinfo(dso));
+	if (machine && !machine__is_host(machine))
+		binary.guest_root = machine->root_dir;
+
+	if (dso__is_vdso(dso))
+		binary.kind = BINARY_KIND__VDSO;
+	else if (dso__is_kmod(dso) || (dso__kernel(dso) && is_kernel_module(
+				dso__long_name(dso), PERF_RECORD_MISC_CPUMODE_UNKNOWN)))
+		binary.kind = BINARY_KIND__MODULE;
+	else if (dso__kernel(dso))
+		binary.kind = BINARY_KIND__KERNEL;
+	else if (perf_pid_map_tid(binary.place.path, &binary.place.pid))
+		binary.kind = BINARY_KIND__JIT_MAP;
+	return binary;
+}
+
+/*
+ * Leave @dso with only a build ID that is certain. If there is one that is merely
+ * likely, put that into @guess, and return why it is in doubt.
+ */
+static const char *settle_build_id(struct dso *dso, struct build_id *guess)
+{
+	const struct build_id none = { .size = 0, };
+	struct dso *lender;
+	bool is_certain;
+
+	if (dso__known(dso)->id_is_doubtful) {
+		*guess = *dso__bid(dso);
+		dso__set_build_id(dso, &none);
+		return "one of several binaries at its path";
 	}
 
-	/* The name of a kernel that was loaded from a file is that file's, with any --symfs. */
-	if (dso__symtab_type(dso) == DSO_BINARY_TYPE__VMLINUX ||
-	    dso__binary_type(dso) == DSO_BINARY_TYPE__VMLINUX) {
-		if (offer(dso, source, dso__long_name(dso), file))
-			return true;
-	}
-
-	for (; *place != DSO_BINARY_TYPE__NOT_FOUND; place++) {
-		if (offer_place(dso, source, *place, file))
-			return true;
-	}
-	return false;
-}
-
-/* A container's own files come first. The cache is outside of it. */
-static void search_namespaces(struct dso *dso, enum binary_source source, struct source_file *file)
-{
-	struct nscookie nsc;
-
-	nsinfo__mountns_enter(dso__nsinfo(dso), &nsc);
-	if (nsc.oldns >= 0)
-		file->in_container = search_places(dso, source, file);
-	nsinfo__mountns_exit(&nsc);
-
-	if (!file->in_container)
-		search_places(dso, source, file);
-}
-
-static struct nsinfo *namespace_of(struct dso *dso, const struct source_file *file)
-{
-	return file->in_container ? dso__nsinfo(dso) : NULL;
-}
-
-static void search_alt_file(struct dso *dso, struct source_file *file)
-{
-	const struct source_file *lines = find_source(dso, BINARY_SOURCE__LINES);
-	struct binary_search search = { .single_file = true, .offline = true, };
-	struct nscookie nsc;
-	char path[PATH_MAX];
-
-	if (!lines)
-		return;
-	nsinfo__mountns_enter(namespace_of(dso, lines), &nsc);
-	search.program = binary_file__inspect(lines->path);
-	nsinfo__mountns_exit(&nsc);
-	if (!search.program)
-		return;
-
-	symbol__join_symfs(path, dso__long_name(dso));
-	search.bid = &search.program->bid;
-	search.path = path;
-	search.nsi = dso__nsinfo(dso);
-	binary_search__find_debuginfo(&search);
-	if (search.alt) {
-		file->path = strdup(search.alt->path);
-		file->in_container = !filename__has_build_id(file->path, &search.alt->bid);
-	}
-	binary_search__exit(&search);
-}
-
-static const struct source_file *find_source(struct dso *dso, enum binary_source source)
-{
-	struct source_file *file;
-
-	if (!dso__sources(dso))
-		dso__set_sources(dso, zalloc(sizeof(struct binary_sources)));
-	if (!dso__sources(dso))
+	/* The kernel may have failed to read the ID, but the file may also be one that has none. */
+	if (dso__has_build_id(dso) || !dso__known(dso)->id_was_asked_for || !dso__dsos(dso))
+		return NULL;
+	lender = dsos__find_only_build_id(dso__dsos(dso), dso__long_name(dso));
+	if (!lender)
 		return NULL;
 
-	/* The loader names its file only if that has more than a .dynsym. */
-	if (source == BINARY_SOURCE__NAMES && !dso__symsrc_filename(dso)) {
-		if (!dso__has_symbols(dso))
-			return NULL;
-		source = BINARY_SOURCE__CODE;
-	}
+	*guess = *dso__bid(lender);
+	is_certain = dso__known(lender)->id_is_in_table;
+	dso__put(lender);
+	if (!is_certain)
+		return "another file at its path has a build ID";
+	dso__set_build_id(dso, guess);
+	return NULL;
+}
 
-	file = &dso__sources(dso)->files[source];
-	if (!file->searched) {
-		file->searched = true;
-		if (source == BINARY_SOURCE__ALT)
-			search_alt_file(dso, file);
-		else
-			search_namespaces(dso, source, file);
-		pr_debug("%s: %s: %s\n", dso__long_name(dso), source_names[source],
-			 file->path ?: "none");
+static void find_files(struct dso *dso, struct binary_files *files)
+{
+	struct binary_finder finder = *machine__finder(dso__machine(dso));
+	struct build_id id;
+	const char *doubt = settle_build_id(dso, &id);
+	struct binary binary = dso__binary(dso);
+
+	/* A vmlinux is too large to download where a kallsyms may do. */
+	finder.asks_servers &= binary.kind != BINARY_KIND__KERNEL;
+	binary_finder__find_program(&finder, &binary, files);
+	if (doubt && (!files->program || files->is_unverified)) {
+		binary_files__exit(files);
+		binary.identity.id = id;
+		if (symbol_conf.guess_symbols)
+			binary_finder__find_program(&finder, &binary, files);
+		files->objection = doubt;
+		files->is_unverified = true;
 	}
-	return file->path ? file : NULL;
+	if (files->program || !doubt)
+		binary_finder__find_debuginfo(&finder, &binary, files);
+
+	if (!dso__has_build_id(dso) && binary_files__own_id(files, &binary, &id)) {
+		dso__set_build_id(dso, &id);
+		dso__known(dso)->id_is_local = true;
+	}
+}
+
+static void forget_files(struct dso_binary *binary)
+{
+	if (binary->files)
+		binary_files__exit(binary->files);
+	zfree(&binary->files);
+}
+
+const struct binary_files *dso__files(struct dso *dso)
+{
+	static const struct binary_files none;
+	struct dso_binary *known = dso__known(dso);
+
+	if (known->files && !known->is_early)
+		return known->files;
+
+	forget_files(known);
+	known->is_early = false;
+	known->files = zalloc(sizeof(*known->files));
+	if (!known->files) {
+		shortage__note(ENOMEM, dso__long_name(dso));
+		return &none;
+	}
+	find_files(dso, known->files);
+	return known->files;
+}
+
+bool dso__identify(struct dso *dso)
+{
+	struct binary binary = dso__binary(dso);
+	struct binary_files files = {};
+	struct build_id id;
+
+	if (dso__has_build_id(dso))
+		return true;
+
+	/* The ID of another file would pass its names off as verified. */
+	binary_finder__find_program(machine__finder(dso__machine(dso)), &binary, &files);
+	if (!files.is_unverified && binary_files__own_id(&files, &binary, &id))
+		dso__set_build_id(dso, &id);
+	binary_files__exit(&files);
+	return dso__has_build_id(dso);
+}
+
+/* perf opens a program to see if it has 32 or 64 bits, whether or not it will have samples. */
+static const struct binary_file *early_program(struct dso *dso)
+{
+	struct dso_binary *known = dso__known(dso);
+
+	if (!known->files) {
+		struct binary_finder finder = *machine__finder(dso__machine(dso));
+		struct binary binary = dso__binary(dso);
+
+		known->is_early = true;
+		known->files = zalloc(sizeof(*known->files));
+		finder.asks_all_processes = finder.asks_servers = false;
+		if (known->files)
+			binary_finder__find_program(&finder, &binary, known->files);
+	}
+	return known->files ? known->files->program : NULL;
+}
+
+static const struct binary_file *file_with_lines(const struct binary_files *files)
+{
+	if (files->debug && files->debug->has_lines)
+		return files->debug;
+	return files->program && files->program->has_lines ? files->program : NULL;
+}
+
+/* Setting $DEBUGINFOD_URLS is how a user asks for DWARF that this machine lacks. */
+static const struct binary_file *find_lines(struct dso *dso)
+{
+	const struct binary_files *files = dso__files(dso);
+	struct dso_binary *known = dso__known(dso);
+
+	if (files->program && !file_with_lines(files) && !known->has_asked_servers &&
+	    download__has_servers()) {
+		struct binary_finder finder = *machine__finder(dso__machine(dso));
+		struct binary binary = dso__binary(dso);
+
+		known->has_asked_servers = true;
+		finder.asks_servers = true;
+		binary_finder__find_debuginfo(&finder, &binary, known->files);
+	}
+	return file_with_lines(files);
+}
+
+const struct binary_file *dso__source(struct dso *dso, enum binary_source source)
+{
+	const struct binary_files *files;
+
+	if (source == BINARY_SOURCE__CODE)
+		return early_program(dso);
+	if (source == BINARY_SOURCE__LINES)
+		return find_lines(dso);
+
+	files = dso__files(dso);
+	if (source == BINARY_SOURCE__ALT)
+		return files->alt;
+	if (source == BINARY_SOURCE__SYMBOLS)
+		return files->debug && (!files->program ||
+					files->debug->nr_symbols >= files->program->nr_symbols) ?
+		       files->debug : NULL;
+	if (files->debug && files->debug->has_debug_frame)
+		return files->debug;
+	return files->program && files->program->has_debug_frame ? files->program : NULL;
 }
 
 const char *dso__source_path(struct dso *dso, enum binary_source source)
 {
-	const struct source_file *file = find_source(dso, source);
+	const struct binary_file *file = dso__source(dso, source);
 
 	return file ? file->path : NULL;
 }
 
 int dso__open_source(struct dso *dso, enum binary_source source)
 {
-	const struct source_file *file = find_source(dso, source);
-	struct nscookie nsc;
-	int fd;
+	const struct binary_file *file = dso__source(dso, source);
 
-	if (!file)
-		return -ENOENT;
-
-	nsinfo__mountns_enter(namespace_of(dso, file), &nsc);
-	fd = open(file->path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		fd = -errno;
-	nsinfo__mountns_exit(&nsc);
-	return fd;
+	return file ? binary_file__open(file) : -ENOENT;
 }
 
-void binary_sources__delete(struct binary_sources *sources)
+char *dso__kallsyms_path(struct dso *dso)
 {
-	if (!sources)
-		return;
-	for (int i = 0; i < BINARY_SOURCE__MAX; i++)
-		free(sources->files[i].path);
-	free(sources);
+	struct binary binary = dso__binary(dso);
+	struct binary_files list = {}, *files;
+	char *path = NULL;
+
+	binary_finder__find_kallsyms(machine__finder(dso__machine(dso)), &binary, &list);
+	if (list.program)
+		path = strdup(list.program->path);
+
+	/* The warning speaks of the kernel, whichever file was in question. */
+	dso__files(dso);
+	files = dso__known(dso)->files;
+	if (files && !files->program) {
+		files->objection = list.is_unverified ? list.objection : NULL;
+		files->is_unverified = list.is_unverified;
+	}
+	binary_files__exit(&list);
+	return path;
+}
+
+void dso_binary__exit(struct dso_binary *binary)
+{
+	forget_files(binary);
+	jit_overlaps__delete(binary->jit_overlaps);
+	dso__put(binary->inherited);
 }

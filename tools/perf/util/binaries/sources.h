@@ -1,49 +1,99 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Which files on this machine give a binary's names, unwind tables and lines.
- *
- * All are looked for in the symbol loader's places and judged by its rule, so
- * --symfs, the cache and debug files mean the same to every user. No server is
- * asked. Each answer is worked out once, and kept in the dso.
+ * The files of a dso: which one gives its code, its names, its unwind tables and its lines.
+ * The finder of the dso's machine is asked once, and its answer is kept in the dso.
  *
  *	map__load(map);
  *	mutex_lock(dso__lock(dso));
  *	fd = dso__open_source(dso, BINARY_SOURCE__LINES);
  *	mutex_unlock(dso__lock(dso));
  *
- * Load the symbols first, since that may give the dso its build ID. Hold the
- * dso's lock over each call.
+ * Hold the dso's lock over each call that takes a dso.
  */
 #ifndef __PERF_BINARIES_SOURCES_H
 #define __PERF_BINARIES_SOURCES_H
 
-struct binary_sources;
+#include "binary.h"
+
+struct binary_file;
+struct binary_files;
+struct binary_finder;
 struct dso;
+struct jit_overlaps;
+struct machine;
+struct perf_sample;
 
 enum binary_source {
-	/* The program or library itself, with its segments and .eh_frame. */
+	/* The program or library itself, with its segments and .eh_frame; or a JIT map. */
 	BINARY_SOURCE__CODE,
-	/* What the symbol loader read: a .symtab or MiniDebugInfo, or else the .dynsym. */
-	BINARY_SOURCE__NAMES,
+	/* A separate file with more symbols than that. */
+	BINARY_SOURCE__SYMBOLS,
 	/* The unwind tables of code that has no .eh_frame. */
 	BINARY_SOURCE__DEBUG_FRAME,
-	/* The DWARF that has source lines and inlined functions. */
+	/* The DWARF that has source lines and inlined functions. A server may be asked for it. */
 	BINARY_SOURCE__LINES,
 	/* The dwz alt file, which holds a part of that DWARF. */
 	BINARY_SOURCE__ALT,
-	BINARY_SOURCE__MAX,
 };
 
-/*
- * Return the path of the file that is @source for @dso, or NULL if there is none.
- * The dso owns the string. The path may be one in a container's mount namespace.
- */
+/* What a dso knows of its binary, apart from its name and its dso_id. */
+struct dso_binary {
+	/* As its mappings describe it */
+	struct binary		mapped;
+	/* NULL until they have been looked for */
+	struct binary_files	*files;
+	/* For a JIT map, the functions that share addresses, or NULL */
+	struct jit_overlaps	*jit_overlaps;
+	/* For the JIT map of a forked child, that of its parent, or NULL */
+	struct dso		*inherited;
+	/* Only the program has been looked for, and before all of its mappings were known. */
+	bool			is_early;
+	bool			has_asked_servers;
+	bool			is_warned_of;
+	/* The dso's build ID is that of the file that was found, and was not recorded. */
+	bool			id_is_local;
+	/* The kernel was asked for its build ID, which it can't always read. */
+	bool			id_was_asked_for;
+	/* The table of build IDs gives its ID to its path. */
+	bool			id_is_in_table;
+	/* The table can't speak for its path, where other files have other IDs or none. */
+	bool			id_is_contested;
+	/* It has an ID from such a table, which may be that of one of the other files. */
+	bool			id_is_doubtful;
+};
+
+/* Return the finder for the files of @machine, which may be NULL. A guest has its host's. */
+const struct binary_finder *machine__finder(const struct machine *machine);
+
+/* Return whether the kernel of @machine is the one that runs here. */
+bool machine__is_running_kernel(struct machine *machine);
+
+/* Note that the record @event, whose trailer is @sample, maps @dso into a task of @machine. */
+void machine__note_mapping(struct machine *machine, struct dso *dso, const union perf_event *event,
+			   const struct perf_sample *sample);
+
+/* Describe @dso as it was recorded. The description lasts until the dso is renamed. */
+struct binary dso__binary(struct dso *dso);
+
+/* Return the files of @dso. It gets the build ID of its program, if it had none. */
+const struct binary_files *dso__files(struct dso *dso);
+
+/* Give @dso the build ID of its file, if that can be verified. Returns whether it has an ID. */
+bool dso__identify(struct dso *dso);
+
+/* Return the file that is @source for @dso, or NULL if there is none. The dso owns it. */
+const struct binary_file *dso__source(struct dso *dso, enum binary_source source);
+
+/* Return the path of that file, or NULL. */
 const char *dso__source_path(struct dso *dso, enum binary_source source);
 
-/* Open that file in the namespace that it is in. Returns a descriptor or a negative errno. */
+/* Open that file. Returns a descriptor or a negative errno. */
 int dso__open_source(struct dso *dso, enum binary_source source);
 
-/* Free the answers that a dso has kept. @sources may be NULL. */
-void binary_sources__delete(struct binary_sources *sources);
+/* Return the path of a kallsyms for the kernel @dso, or NULL. The caller frees it. */
+char *dso__kallsyms_path(struct dso *dso);
+
+/* Free what @binary holds. */
+void dso_binary__exit(struct dso_binary *binary);
 
 #endif /* __PERF_BINARIES_SOURCES_H */

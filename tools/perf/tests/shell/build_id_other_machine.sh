@@ -1,9 +1,0 @@
-#!/bin/bash
-# SPDX-License-Identifier: GPL-2.0
-# Build IDs: no local symbols for another machine's samples
-
-shelldir=$(dirname "$0")
-# shellcheck source=lib/setup_python.sh
-. "$shelldir"/lib/setup_python.sh
-
-exec "$PYTHON" -B "$shelldir"/lib/build_id_tests.py OtherMachine

@@ -1,9 +1,0 @@
-#!/bin/bash
-# SPDX-License-Identifier: GPL-2.0
-# DWARF stacks of other architectures
-
-shelldir=$(dirname "$0")
-# shellcheck source=lib/setup_python.sh
-. "$shelldir"/lib/setup_python.sh
-
-exec "$PYTHON" -B "$shelldir"/lib/stack_built_tests.py Foreign Replaced

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "pack-stages.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "util/data/format/fields.h"
+#include "util/data/format/layout.h"
+#include "util/data/format/recording.h"
+#include "util/data/session/needs.h"
+#include "util/data/stage/stage.h"
+#include "util/event.h"
+
+struct pack_stage {
+	struct data_stage	stage;
+	bool			*found_jitdump;
+	const struct data_needs	*needs;
+};
+
+static void pack_stage__delete(struct data_stage *stage)
+{
+	free(container_of(stage, struct pack_stage, stage));
+}
+
+static struct data_source *pack_stage__new(struct data_source *input,
+					   const struct data_stage_ops *ops, struct pack_stage init)
+{
+	struct pack_stage *self = data_stage__alloc(input, sizeof(*self));
+
+	if (!self)
+		return NULL;
+	*self = init;
+	data_stage__init(&self->stage, input, ops);
+	return &self->stage.source;
+}
+
+/* A runtime announces its jitdump by mapping it, and injecting it drops that mapping. */
+static int watch_for_jitdump(struct data_stage *stage, struct data_span *span)
+{
+	const union perf_event *event = span->bytes;
+	const char *name = NULL;
+
+	if (span->header.type == PERF_RECORD_MMAP)
+		name = strrchr(event->mmap.filename, '/');
+	else if (span->header.type == PERF_RECORD_MMAP2)
+		name = strrchr(event->mmap2.filename, '/');
+
+	if (name && strstarts(name, "/jit-") && strstr(name, ".dump"))
+		*container_of(stage, struct pack_stage, stage)->found_jitdump = true;
+	return DATA_STAGE_PASS;
+}
+
+struct data_source *data_jitdump_watch__new(struct data_source *input, bool *found)
+{
+	static const struct data_stage_ops ops = {
+		.take	= watch_for_jitdump,
+		.delete	= pack_stage__delete,
+	};
+
+	return pack_stage__new(input, &ops, (struct pack_stage) { .found_jitdump = found });
+}
+
+/*
+ * The command line has the arguments of the program, which may be as secret as its
+ * stack. What this perf does not know may hold anything.
+ */
+static bool is_private_feature(u64 feature)
+{
+	return feature == HEADER_BPF_PROG_INFO || feature == HEADER_BPF_BTF ||
+	       feature == HEADER_CMDLINE || feature >= HEADER_LAST_FEATURE;
+}
+
+static int drop_code(struct data_stage *stage, struct data_span *span)
+{
+	const union perf_event *event = span->bytes;
+
+	switch (span->header.type) {
+	case PERF_RECORD_AUXTRACE_INFO:
+	case PERF_RECORD_AUXTRACE:
+		return data_fail(-EINVAL,
+				 "%s: --names-only drops the code that its AUX data needs; run 'perf inject --itrace --strip' first",
+				 stage->source.name);
+	case PERF_RECORD_HEADER_FEATURE:
+		if (is_private_feature(event->feat.feat_id))
+			return DATA_STAGE_TAKEN;
+		return DATA_STAGE_PASS;
+	case PERF_RECORD_TEXT_POKE:
+		return DATA_STAGE_TAKEN;
+	default:
+		return data_layout__record(span->header.type) ? DATA_STAGE_PASS : DATA_STAGE_TAKEN;
+	}
+}
+
+static int drop_private_features(struct data_stage *stage)
+{
+	for (int feature = 0; feature < HEADER_FEAT_BITS; feature++) {
+		if (is_private_feature(feature))
+			data_recording__clear_feature(stage->source.recording, feature);
+	}
+	return 0;
+}
+
+struct data_source *data_no_code__new(struct data_source *input)
+{
+	static const struct data_stage_ops ops = {
+		.take	= drop_code,
+		.finish	= drop_private_features,
+		.delete	= pack_stage__delete,
+	};
+	struct data_source *source = pack_stage__new(input, &ops, (struct pack_stage) {});
+
+	/* A writer may copy the features at the start or at the end. */
+	if (source)
+		drop_private_features(container_of(source, struct data_stage, source));
+	return source;
+}
+
+static const struct binary_need *find_moved(const struct data_needs *needs,
+					    const union perf_event *event)
+{
+	struct binary_identity identity;
+
+	binary_identity__init(&identity, event);
+	for (size_t i = 0; i < needs->nr && identity.inode; i++) {
+		const struct binary_need *need = needs->list[i];
+
+		if (need->nr_ahead && !strcmp(need->binary.place.path, event->mmap2.filename) &&
+		    !binary_identity__is_other_file(&need->binary.identity, &identity))
+			return need;
+	}
+	return NULL;
+}
+
+static int move_mapping(struct data_stage *stage, struct data_span *span)
+{
+	const struct binary_need *need = NULL;
+	char path[PATH_MAX];
+	void *moved;
+	int err;
+
+	if (span->header.type == PERF_RECORD_MMAP2)
+		need = find_moved(container_of(stage, struct pack_stage, stage)->needs, span->bytes);
+	if (!need)
+		return DATA_STAGE_PASS;
+
+	moved = malloc(PERF_SAMPLE_MAX_SIZE);
+	if (!moved)
+		return data_no_memory();
+	binary_need__bundled_path(need, path);
+	if (data_mapping__rename(moved, span->bytes, path))
+		err = data_stage__emit(stage, moved);
+	else
+		err = data_fail(-E2BIG, "%s: a mapping has no room for another path",
+				stage->source.name);
+	free(moved);
+	return err ? err : DATA_STAGE_TAKEN;
+}
+
+struct data_source *data_bundled_paths__new(struct data_source *input,
+					    const struct data_needs *needs)
+{
+	static const struct data_stage_ops ops = {
+		.take	= move_mapping,
+		.delete	= pack_stage__delete,
+	};
+
+	return pack_stage__new(input, &ops, (struct pack_stage) { .needs = needs });
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The small stages that only perf data pack has. Each returns the stage on @input, or NULL. */
+#ifndef __PERF_DATA_CMD_PACK_STAGES_H
+#define __PERF_DATA_CMD_PACK_STAGES_H
+
+#include <stdbool.h>
+
+struct data_needs;
+struct data_source;
+
+/* Change nothing, and set *@found if a process has a jitdump that is yet to be injected. */
+struct data_source *data_jitdump_watch__new(struct data_source *input, bool *found);
+
+/*
+ * Drop the recording's own code, its command line, and records and features of unknown
+ * type. Fails on AUX data, which needs code.
+ */
+struct data_source *data_no_code__new(struct data_source *input);
+
+/* Give the mappings of each of @needs the path that binary_need__bundled_path() has for it. */
+struct data_source *data_bundled_paths__new(struct data_source *input,
+					    const struct data_needs *needs);
+
+#endif /* __PERF_DATA_CMD_PACK_STAGES_H */
