@@ -38,12 +38,14 @@ void binary_identity__init(struct binary_identity *identity, const union perf_ev
 
 size_t binary_identity__hash(const struct binary_identity *identity)
 {
-	size_t hash = identity->inode;
-	size_t len = identity->id.size;
+	size_t hash = 0, len = identity->id.size;
 
-	hash = hash * 31 + identity->minor;
-	hash = hash * 31 + identity->generation;
-	hash = hash * 31 + identity->mount_namespace;
+	/* With an ID, the rest does not count. */
+	if (!len) {
+		hash = identity->inode * 31 + identity->minor;
+		hash = hash * 31 + identity->generation;
+		hash = hash * 31 + identity->mount_namespace;
+	}
 
 	/* An ID is equal to itself padded with zeros. */
 	while (len && !identity->id.data[len - 1])
@@ -80,11 +82,12 @@ void binary__init(struct binary *binary, const union perf_event *event)
 
 void binary__add_mapping(struct binary *binary, const union perf_event *event, u64 time)
 {
+	u16 cpumode = event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	const struct perf_record_mmap *mmap = &event->mmap;
 	bool is_code = event->header.type == PERF_RECORD_MMAP2 ? event->mmap2.prot & PROT_EXEC :
 		       !(event->header.misc & PERF_RECORD_MISC_MMAP_DATA);
 
-	/* This stands for a record with no time. */
+	/* evsel__parse_sample() gives a record with no time the time -1. */
 	if (time == UINT64_MAX)
 		time = 0;
 
@@ -100,6 +103,6 @@ void binary__add_mapping(struct binary *binary, const union perf_event *event, u
 	binary->place.pid = mmap->pid;
 	binary->place.start = mmap->start;
 	binary->place.end = mmap->start + mmap->len;
-	if (is_code && (event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
+	if (is_code && cpumode == PERF_RECORD_MISC_USER)
 		code_range__add(&binary->code, mmap->pgoff, mmap->len);
 }

@@ -3,9 +3,8 @@
 
 #include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "util/data/io/files.h"
-#include "util/debug.h"
 #include "util/path.h"
 
 bool folder__is_bundle(const char *folder)
@@ -19,9 +18,10 @@ bool folder__is_bundle(const char *folder)
 	return !stat(ids, &st) && S_ISDIR(st.st_mode);
 }
 
-void bundle__warn_of_binaries(const struct data_files *files)
+bool bundle__has(const char *folder, const char *name)
 {
-	if (folder__is_bundle(files->folder))
-		pr_warning("Warning: %s is a bundle, and the output gets only its recording: to name its samples, unpack the bundle and give the folder to --symfs\n",
-			   data_input_name(files->name));
+	char path[PATH_MAX];
+
+	path__join(path, sizeof(path), folder, name);
+	return *folder && !access(path, F_OK);
 }

@@ -8,21 +8,23 @@
 
 #include <stdbool.h>
 
-struct data_files;
-
 #define BUNDLE_CACHE	".debug"
 /* This folder tells a bundle from any other place with a recording and a .debug. */
 #define BUNDLE_IDS	BUNDLE_CACHE "/.build-id"
 /* Where a bundle has the files of a kernel that has no build ID */
 #define BUNDLE_KALLSYMS	"/proc/kallsyms"
 #define BUNDLE_VMLINUX	"/vmlinux"
+/* Source files lie below this, at their paths. */
+#define BUNDLE_SOURCES	BUNDLE_CACHE "/sources"
+/* This empty file says that the bundle was made to be published. */
+#define BUNDLE_NAMES_ONLY BUNDLE_CACHE "/bundle-names-only"
 /* The folder of a cache in which perf record keeps JIT maps */
 #define CACHED_JIT_MAPS	"[jit]"
 
 /* Return whether @folder, which may be NULL, is that of a bundle. */
 bool folder__is_bundle(const char *folder);
 
-/* If @files are in a bundle, say that a recording made from them lacks its binaries. */
-void bundle__warn_of_binaries(const struct data_files *files);
+/* Return whether the bundle in @folder has the entry @name. There is none if @folder is "". */
+bool bundle__has(const char *folder, const char *name);
 
 #endif /* __PERF_BINARIES_BUNDLE_H */

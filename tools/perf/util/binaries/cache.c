@@ -44,7 +44,7 @@ static bool is_entry_name(const char *name)
 	return !strstr(name, "/../") && !str_ends_with(name, "/..") && !strstr(name, "/.build-id/");
 }
 
-/* Long ago an entry was a file. Make that the first file of a folder. */
+/* In old caches an entry is a file. Turn such an entry into a folder with that file. */
 static int entry__make_dir(struct entry *entry)
 {
 	char moved[PATH_MAX], path[PATH_MAX];
@@ -350,7 +350,7 @@ int binary_cache__store_kallsyms(const char *root, const struct build_id *bid,
 	struct entry entry;
 	int err;
 
-	/* Readers look for it under this name, wherever the link leads. */
+	/* Readers look for a kallsyms in this folder, and do not follow the .build-id link. */
 	build_id__snprintf(bid, id, sizeof(id));
 	err = entry__begin(&entry, root, DSO__NAME_KALLSYMS, id);
 	if (!err)
@@ -423,7 +423,8 @@ int binary_cache__add(const struct binary_finder *finder, const struct binary *b
 	if (binary->kind == BINARY_KIND__VDSO) {
 		name = DSO__NAME_VDSO;
 		flags |= BINARY_CACHE_VDSO;
-	} else if (binary->kind == BINARY_KIND__KERNEL && files->program->site != FILE_SITE__CACHE) {
+	} else if (binary->kind == BINARY_KIND__KERNEL &&
+		   files->program->site != FILE_SITE__CACHE) {
 		name = files->program->path;
 	}
 	if (binary->kind == BINARY_KIND__PROGRAM)

@@ -48,7 +48,7 @@ int binary_cache__store(const char *root, const char *name, const struct binary_
 int binary_cache__add(const struct binary_finder *finder, const struct binary *binary,
 		      struct binary_files *files, enum binary_cache_flags flags);
 
-/* Make the folder of the user's cache, but no home folder around it. Returns whether it is there. */
+/* Create the user's cache folder, but not its parents. Returns whether it exists now. */
 bool binary_cache__make_root(void);
 
 /*

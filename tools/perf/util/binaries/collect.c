@@ -13,6 +13,7 @@
 #include "cache.h"
 #include "finder.h"
 #include "need.h"
+#include "split-dwarf.h"
 #include "util/data/archive/sandbox.h"
 #include "util/dso.h"
 #include "util/path.h"
@@ -39,9 +40,16 @@ static int put_file(struct binary_collector *collector, const struct binary_file
 static int put_path(struct binary_collector *collector, const char *path, const char *name,
 		    char copy[PATH_MAX])
 {
-	struct binary_file *file = binary_file__inspect(path, FILE_SITE__GIVEN);
-	int err = file ? put_file(collector, file, binary_file__copy, name, copy) : 0;
+	struct binary_file *file;
+	int err;
 
+	/* A merge has the kernel where its first input has it. */
+	path__join(copy, PATH_MAX, data_sandbox__root(collector->folder), name);
+	if (is_regular_file(copy))
+		return 0;
+
+	file = binary_file__inspect(path, FILE_SITE__GIVEN);
+	err = file ? put_file(collector, file, binary_file__copy, name, copy) : 0;
 	binary_file__delete(file);
 	return err;
 }
@@ -69,8 +77,9 @@ static int put_by_path(struct binary_collector *collector, const struct binary_n
 		strcpy(path, BUNDLE_VMLINUX);
 	else
 		binary_need__bundled_path(need, path);
+	scnprintf(name, sizeof(name), "%s%s", collector->jit_folder, path);
 	if (need->binary.kind == BINARY_KIND__JIT_MAP)
-		return put_file(collector, files->program, binary_file__copy_jit_map, path, copy);
+		return put_file(collector, files->program, binary_file__copy_jit_map, name, copy);
 
 	err = put_file(collector, files->program, binary_file__copy, path, copy);
 	scnprintf(name, sizeof(name), "/usr/lib/debug%s.debug", path);
@@ -116,6 +125,38 @@ static int put_files(struct binary_collector *collector, struct binary_need *nee
 	return need->lack ? 0 : err;
 }
 
+struct split_files {
+	struct binary_collector	*collector;
+	struct binary_need	*need;
+	int			err;
+};
+
+static void put_split_file(struct binary_file *file, void *arg)
+{
+	const struct binary_files dwo = { .debug = file };
+	struct split_files *split = arg;
+	const char *path = split->need->binary.place.path;
+	char name[PATH_MAX], copy[PATH_MAX];
+
+	scnprintf(name, sizeof(name), "%.*s.dwp", (int)path__len_undeleted(path), path);
+	if (!split->err && file->is_dwarf_package)
+		split->err = put_file(split->collector, file, binary_file__copy, name, copy);
+	else if (!split->err)
+		split->err = binary_cache__store(split->collector->cache, "[dwo]", &dwo,
+						 BINARY_CACHE_COPY);
+}
+
+static int put_split_dwarf(struct binary_collector *collector, struct binary_need *need)
+{
+	struct split_files split = { collector, need, 0 };
+
+	need->lack_of_lines = dso__survey_dwarf(need->dso, put_split_file, &split);
+	if (split.err != -ESTALE && split.err != -ENOENT)
+		return split.err;
+	need->lack_of_lines = "its split DWARF changed while it was packed";
+	return 0;
+}
+
 static int put_kallsyms(struct binary_collector *collector, const struct build_id *bid,
 			const char *path)
 {
@@ -156,8 +197,8 @@ static int add_kcore(struct binary_collector *collector, const struct build_id *
 	build_id__snprintf(bid, id, sizeof(id));
 	for (size_t i = 0; i < ARRAY_SIZE(files) && !err; i++) {
 		path__join(path, sizeof(path), collector->kcore_dir, files[i]);
-		scnprintf(name, sizeof(name), BUNDLE_CACHE "/%s/%s/recorded/%s", DSO__NAME_KCORE, id,
-			  files[i]);
+		scnprintf(name, sizeof(name), BUNDLE_CACHE "/%s/%s/recorded/%s", DSO__NAME_KCORE,
+			  id, files[i]);
 		err = put_path(collector, path, name, copy);
 	}
 	return err;
@@ -196,6 +237,23 @@ static int stop_at_module(void *module, const char *name, char type __maybe_unus
 	return tab && !strcmp(tab + 1, module);
 }
 
+bool binary_collector__has(const struct binary_collector *collector,
+			   const struct binary_need *need)
+{
+	const struct binary_file *program = dso__files(need->dso)->program;
+	char name[PATH_MAX], path[PATH_MAX];
+	struct binary_file *copy;
+	bool has;
+
+	binary_need__bundled_path(need, name);
+	path__join(path, sizeof(path), data_sandbox__root(collector->folder), name);
+	copy = program ? binary_file__inspect(path, FILE_SITE__GIVEN) : NULL;
+	has = copy && copy->st.st_size == program->st.st_size &&
+	      binary_file__starts_with(copy, program);
+	binary_file__delete(copy);
+	return has;
+}
+
 int binary_collector__add(struct binary_collector *collector, struct binary_need *need)
 {
 	int err;
@@ -204,6 +262,8 @@ int binary_collector__add(struct binary_collector *collector, struct binary_need
 		return add_kernel(collector, need);
 
 	err = put_files(collector, need, dso__files(need->dso));
+	if (!err && !need->lack && !collector->names_only)
+		err = put_split_dwarf(collector, need);
 	if (need->lack && need->binary.kind == BINARY_KIND__MODULE && *collector->kallsyms &&
 	    kallsyms__parse(collector->kallsyms, (void *)dso__short_name(need->dso),
 			    stop_at_module) > 0)

@@ -21,6 +21,8 @@ struct binary_collector {
 	/* The bundle's folder, and the build-id cache in it */
 	struct data_sandbox		*folder;
 	const char			*cache;
+	/* What is put in front of the path of a JIT map */
+	const char			*jit_folder;
 	/* The folder of this name in the recording, or "" */
 	char				kcore_dir[PATH_MAX];
 	/* Leave out what can't be cut down to a symbol table, and what has none. */
@@ -29,6 +31,10 @@ struct binary_collector {
 	/* The kallsyms that is in the bundle, or "" */
 	char				kallsyms[PATH_MAX];
 };
+
+/* Return whether the bundle has the very file of @need, which has no ID, at its path. */
+bool binary_collector__has(const struct binary_collector *collector,
+			   const struct binary_need *need);
 
 /*
  * Put the files of @need into the bundle, and set need->lack. Add the kernel before its

@@ -10,10 +10,11 @@
 
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/time64.h>
 
-#include "clock.h"
 #include "lookup.h"
 #include "util/debug.h"
+#include "util/time-utils.h"
 
 static bool forgets_misses;
 /* A run waits for a hung server once, and not once for each file. */
@@ -58,7 +59,8 @@ static void client_cache(char path[PATH_MAX])
 	if (given)
 		strlcpy(path, given, PATH_MAX);
 	else if (access(path, F_OK))
-		scnprintf(path, PATH_MAX, "%s%s/debuginfod_client", xdg ?: home, xdg ? "" : "/.cache");
+		scnprintf(path, PATH_MAX, "%s%s/debuginfod_client", xdg ?: home,
+			  xdg ? "" : "/.cache");
 }
 
 /* The library notes a miss by an empty file, and does so for a server that was only busy too. */
@@ -82,27 +84,19 @@ struct query {
 	bool	is_cancelled;
 };
 
-static u64 now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return timespec__ns(time);
-}
-
 static int cancel_if_silent(debuginfod_client *client, long done __maybe_unused,
 			    long total __maybe_unused)
 {
 	struct query *query = debuginfod_get_user_data(client);
 
-	query->is_cancelled = !debuginfod_get_url(client) && now() - query->start > SHORT_WAIT;
+	query->is_cancelled = !debuginfod_get_url(client) && rdclock() - query->start > SHORT_WAIT;
 	return query->is_cancelled;
 }
 
 static int ask_servers(const char *id, enum download_kind kind, char **path)
 {
 	debuginfod_client *client = debuginfod_begin();
-	struct query query = { .start = now() };
+	struct query query = { .start = rdclock() };
 	mode_t mask = umask(0);
 	int fd;
 
@@ -148,7 +142,7 @@ static int download_as(const struct build_id *bid, const char *id, enum download
 	if (err || filename__has_build_id(*path, bid))
 		return err;
 
-	/* Or the library would never ask for it again. */
+	/* Remove the wrong file from the library's cache, which would else serve it for ever. */
 	unlink(*path);
 	free(*path);
 	return -EBADMSG;

@@ -10,6 +10,10 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#ifdef HAVE_LIBDW_SUPPORT
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#endif
 #include <internal/lib.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
@@ -40,6 +44,28 @@ static char *read_link(Elf_Scn *scn, size_t align, const u8 **rest, size_t *size
 	return strdup(data->d_buf);
 }
 
+/*
+ * DWARF 5 has .debug_sup in place of .gnu_debugaltlink: a version, whether this is the alt
+ * file, its name, and a checksum with a length before it. That serves as its build ID.
+ */
+static void read_supplement(struct binary_file *file, Elf_Scn *scn)
+{
+	Elf_Data *data = elf_getdata(scn, NULL);
+	const u8 *bytes = data ? data->d_buf : NULL;
+	size_t at;
+
+	if (!bytes || data->d_size < 3)
+		return;
+	at = 3 + strnlen((const char *)bytes + 3, data->d_size - 3) + 1;
+	if (at >= data->d_size || !bytes[at] ||
+	    bytes[at] > min_t(size_t, data->d_size - at - 1, 127))
+		return;
+
+	build_id__init(bytes[2] ? &file->bid : &file->alt_bid, bytes + at + 1, bytes[at]);
+	if (!bytes[2])
+		file->altlink = strdup((const char *)bytes + 3);
+}
+
 static bool is_debug_section(const char *name, const char *kind)
 {
 	name += strstarts(name, ".z") ? 2 : strstarts(name, ".");
@@ -55,6 +81,9 @@ static void read_section(struct binary_file *file, Elf_Scn *scn, const char *nam
 	file->has_lines |= is_debug_section(name, "debug_line");
 	file->has_debug_frame |= is_debug_section(name, "debug_frame");
 	file->has_eh_frame |= !strcmp(name, ".eh_frame");
+	file->has_split_units |= is_debug_section(name, "debug_info.dwo");
+	file->is_dwarf_package |= is_debug_section(name, "debug_cu_index");
+	file->is_go |= !strcmp(name, ".go.buildinfo");
 	file->has_minidebuginfo |= !strcmp(name, ".gnu_debugdata");
 
 	if (!strcmp(name, ".gnu_debuglink") && !file->debuglink) {
@@ -66,6 +95,8 @@ static void read_section(struct binary_file *file, Elf_Scn *scn, const char *nam
 		file->altlink = read_link(scn, 1, &rest, &size);
 		if (file->altlink)
 			build_id__init(&file->alt_bid, rest, size);
+	} else if (!strcmp(name, ".debug_sup") && !file->altlink) {
+		read_supplement(file, scn);
 	}
 }
 
@@ -110,6 +141,24 @@ static void read_sections(struct binary_file *file, Elf *elf)
 		file->has_dwarf = true;
 }
 
+/* A .dwo file has no build ID. The ID of its unit, which the program has too, serves as one. */
+static void read_unit_id(struct binary_file *file __maybe_unused, struct Elf *elf __maybe_unused)
+{
+#ifdef HAVE_LIBDW_SUPPORT
+	struct Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	Dwarf_CU *unit = NULL;
+	u8 type;
+	u64 id;
+
+	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, &type, NULL, NULL)) {
+		if (type == DW_UT_split_compile &&
+		    !dwarf_cu_info(unit, NULL, NULL, NULL, NULL, &id, NULL, NULL))
+			file->bid = split_unit__build_id(id);
+	}
+	dwarf_end(dwarf);
+#endif
+}
+
 static void read_contents(struct binary_file *file, int fd)
 {
 	Elf *elf;
@@ -118,6 +167,8 @@ static void read_contents(struct binary_file *file, int fd)
 	elf = elf_begin(fd, ELF_C_READ, NULL);
 	if (elf)
 		read_sections(file, elf);
+	if (file->has_split_units && !file->is_dwarf_package)
+		read_unit_id(file, elf);
 	elf_end(elf);
 }
 #else
@@ -173,7 +224,8 @@ struct binary_file *binary_file__inspect(const char *path, enum file_site site)
 	read_inode(file, fd);
 	read_contents(file, fd);
 	close(fd);
-	if (filename__read_build_id(path, &file->bid) <= 0 || !build_id__is_defined(&file->bid))
+	if (!file->bid.size &&
+	    (filename__read_build_id(path, &file->bid) <= 0 || !build_id__is_defined(&file->bid)))
 		file->bid.size = 0;
 	return file;
 }
@@ -273,6 +325,14 @@ static int stop_at_address(void *arg __maybe_unused, const char *name __maybe_un
 bool kallsyms__shows_addresses(const char *kallsyms)
 {
 	return kallsyms__parse(kallsyms, NULL, stop_at_address) > 0;
+}
+
+struct build_id split_unit__build_id(u64 id)
+{
+	struct build_id bid = { .size = sizeof(id) };
+
+	put_unaligned_be64(id, bid.data);
+	return bid;
 }
 
 u16 arch__e_machine(const char *arch)

@@ -50,17 +50,20 @@ struct binary_file {
 	bool		is_big_endian;
 	u16		e_machine;
 	bool		is_vmlinux;
+	bool		is_go;
 	bool		has_code;
 	bool		has_eh_frame;
 	bool		has_debug_frame;
 	bool		has_dwarf;
 	bool		has_lines;
 	bool		has_minidebuginfo;
+	/* It is a .dwo or a .dwp file; it is a .dwp file. */
+	bool		has_split_units, is_dwarf_package;
 	size_t		nr_symbols;
 	/* The name and the checksum in .gnu_debuglink, or NULL */
 	char		*debuglink;
 	u32		debuglink_crc;
-	/* The name and the ID of the dwz alt file in .gnu_debugaltlink, or NULL */
+	/* The name and the ID of the dwz alt file in .gnu_debugaltlink or .debug_sup, or NULL */
 	char		*altlink;
 	struct build_id	alt_bid;
 	char		path[];
@@ -92,6 +95,9 @@ bool binary_file__starts_with(const struct binary_file *file, const struct binar
 
 /* To a user who may not see them, the kernel shows every address in @kallsyms as zero. */
 bool kallsyms__shows_addresses(const char *kallsyms);
+
+/* Return what stands for the build ID of the .dwo file whose unit has the ID @id. */
+struct build_id split_unit__build_id(u64 id);
 
 /* Return the ELF machine of a kernel whose architecture uname calls @arch, or EM_NONE. */
 u16 arch__e_machine(const char *arch);

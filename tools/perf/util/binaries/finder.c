@@ -41,7 +41,7 @@ struct search {
 	struct binary_file		**best;
 	const struct build_id		*id;
 	const struct binary_file	*program;
-	/* The user would have a doubtful file, so the best so far is only a guess. */
+	/* The best file so far is unverified, and was taken for --no-strict-symbols. */
 	bool				has_guess;
 };
 
@@ -148,13 +148,16 @@ static __printf(3, 4) bool offer_below(struct search *search, const struct root 
 	return offer(search, path, root->site);
 }
 
-/* Write the cache number @nr, which may be "", to @path. Returns false after the last. */
+/* Write the folder of cache @nr to @path, or "" if it is not in use. False after the last. */
 static bool get_cache(const struct binary_finder *finder, int nr, char path[PATH_MAX])
 {
-	if (nr == 1 && *finder->bundle)
+	*path = '\0';
+	if (nr == 0 && finder->extra_cache)
+		strlcpy(path, finder->extra_cache, PATH_MAX);
+	else if (nr == 1 && *finder->bundle)
 		path__join(path, PATH_MAX, finder->bundle, BUNDLE_CACHE);
-	else
-		strlcpy(path, nr == 2 ? buildid_dir : nr ? "" : finder->extra_cache ?: "", PATH_MAX);
+	else if (nr == 2)
+		strlcpy(path, buildid_dir, PATH_MAX);
 	return nr <= 2;
 }
 
@@ -386,7 +389,7 @@ bool kept_jit_map__path(const struct provenance *provenance, pid_t pid, char pat
 static bool is_superseded(const struct binary_file *kept, const struct binary_file *live,
 			  const struct provenance *provenance)
 {
-	if (!live || timespec__ns(live->st.st_mtim) < timespec__ns(kept->st.st_ctim))
+	if (timespec__ns(live->st.st_mtim) < timespec__ns(kept->st.st_ctim))
 		return false;
 	return !kept->st.st_size || (timespec__ns(kept->st.st_mtim) < provenance->reference.date &&
 				     !binary_file__starts_with(live, kept));
@@ -401,10 +404,10 @@ static void prefer_kept_jit_map(struct search *search)
 
 	if (kept_jit_map__path(provenance, search->binary->place.pid, path))
 		kept = binary_file__inspect(path, FILE_SITE__CACHE);
-	if (kept && !is_superseded(kept, has_verified(search) ? files->program : NULL, provenance)) {
+	if (kept && !(has_verified(search) && is_superseded(kept, files->program, provenance))) {
 		binary_files__exit(files);
 		search->has_guess = false;
-		/* An empty one says that the map at the path was that of an earlier process. */
+		/* perf record keeps an empty map if the one in /tmp was an earlier process's. */
 		if (kept->st.st_size)
 			offer(search, path, FILE_SITE__CACHE);
 	}
@@ -488,7 +491,7 @@ void binary_finder__find_kallsyms(const struct binary_finder *finder, const stru
 	struct search search = search_for_program(finder, &unnamed, files);
 	char path[PATH_MAX];
 
-	/* A list has no ID of its own. Its place tells which kernel it is of. */
+	/* A kallsyms file has no build ID, so only its place tells which kernel it describes. */
 	if (!binary_finder__has_given_root(finder)) {
 		if (!id->size)
 			offer(&search, "/proc/kallsyms", FILE_SITE__PATH);
@@ -499,7 +502,7 @@ void binary_finder__find_kallsyms(const struct binary_finder *finder, const stru
 	if (!id->size && has_bundle_root(finder))
 		offer_below(&search, &bundle, BUNDLE_KALLSYMS);
 
-	/* Long ago, the entry was the file itself. */
+	/* In old caches the entry is the file itself, and not a folder. */
 	if (binary_finder__find_cached(finder, DSO__NAME_KALLSYMS, id, "/kallsyms", path) ||
 	    binary_finder__find_cached(finder, DSO__NAME_KALLSYMS, id, "", path))
 		offer(&search, path, FILE_SITE__CACHE);
@@ -517,7 +520,7 @@ static void offer_by_id(struct search *search, const struct root *root)
 	offer(search, path, root->site);
 }
 
-/* An equal ID can't be wrong, so this machine's debug files serve a bundle too. */
+/* A file with the right build ID is safe to use, so a bundle may use this machine's too. */
 static void offer_by_id_in_all(struct search *search, const struct root *roots, int nr)
 {
 	static const struct root here = { "", FILE_SITE__PATH, false };
@@ -594,8 +597,8 @@ static void search_alt_file(struct search *search, const struct binary_file *use
 	offer_by_id_in_all(search, roots, nr);
 
 	for (int i = 0; i < nr; i++)
-		offer_below(search, &roots[i], "%.*s/%s", link[0] == '/' ? 0 : folder_len(path), path,
-			    link);
+		offer_below(search, &roots[i], "%.*s/%s", link[0] == '/' ? 0 : folder_len(path),
+			    path, link);
 	/* A relative link starts from the file itself, and not from a link to it in .build-id. */
 	if (strstarts(user->path, "/proc/") || !realpath(user->path, real))
 		strlcpy(real, user->path, sizeof(real));
@@ -640,11 +643,66 @@ void binary_finder__find_debuginfo(const struct binary_finder *finder, const str
 		search_alt_file(&search, user);
 	}
 
-	/* A debug file of another build is worth a word only where no build ID tells it apart. */
+	/* Warn of a rejected debug file only if the program has no ID and no other was found. */
 	if (!program || program->bid.size || before.objection || has_debug_file) {
 		files->objection = before.objection;
 		files->is_unverified = before.is_unverified;
 	}
+}
+
+struct binary_file *binary_finder__find_dwo(const struct binary_finder *finder,
+					    const struct binary *binary,
+					    const struct binary_files *files,
+					    const struct split_unit *unit)
+{
+	const struct build_id id = split_unit__build_id(unit->id);
+	const char *path = binary->place.path, *name = unit->name;
+	struct binary_files found = {};
+	struct search search = search_for_program(finder, binary, &found);
+	int dir = folder_len(path), nr;
+	struct root roots[MAX_ROOTS];
+
+	strcpy(found.process_root, files->process_root);
+	search.best = &found.alt;
+	search.id = &id;
+	offer_cached(&search, "debug");
+
+	nr = all_roots(&search, roots);
+	for (int i = 0; i < nr; i++) {
+		offer_below(&search, &roots[i], "%s/%s", name[0] == '/' ? "" : unit->folder, name);
+		/* The build may have been moved, or have hidden its folder. */
+		offer_below(&search, &roots[i], "%.*s/%s", dir, path, name);
+		offer_below(&search, &roots[i], "%.*s/%s", dir, path, perf_basename(name));
+	}
+	return found.alt;
+}
+
+struct binary_file *binary_finder__find_dwp(const struct binary_finder *finder,
+					    const struct binary *binary,
+					    const struct binary_files *files)
+{
+	struct binary_files copy = *files;
+	struct search search = search_for_program(finder, binary, &copy);
+	struct root roots[MAX_ROOTS];
+	int nr = all_roots(&search, roots);
+	char name[PATH_MAX], path[PATH_MAX];
+
+	scnprintf(name, sizeof(name), "%.*s.dwp", (int)path__len_undeleted(binary->place.path),
+		  binary->place.path);
+	for (int i = 0; i < nr + !!files->debug; i++) {
+		struct binary_file *file;
+
+		if (i < nr)
+			path__join(path, sizeof(path), roots[i].path,
+				   roots[i].is_flat ? perf_basename(name) : name);
+		else
+			scnprintf(path, sizeof(path), "%s.dwp", files->debug->path);
+		file = binary_file__inspect(path, FILE_SITE__PATH);
+		if (file && file->is_dwarf_package)
+			return file;
+		binary_file__delete(file);
+	}
+	return NULL;
 }
 
 /*
@@ -715,6 +773,13 @@ bool mapping__read_build_id(const union perf_event *event, struct build_id *id)
 	}
 	*id = file->id;
 	return id->size;
+}
+
+const struct binary_file *binary_files__with_lines(const struct binary_files *files)
+{
+	if (files->debug && files->debug->has_lines)
+		return files->debug;
+	return files->program && files->program->has_lines ? files->program : NULL;
 }
 
 const char *binary_files__lack(const struct binary_files *files)

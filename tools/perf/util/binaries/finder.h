@@ -50,7 +50,7 @@ struct binary_files {
 	struct binary_file	*program, *debug, *alt;
 	/* Why a candidate is unverified or is another file, as a static phrase, or NULL */
 	const char		*objection;
-	/* That candidate is only unverified. It is among the files above if the user wants guesses. */
+	/* That candidate is only unverified. With --no-strict-symbols it is taken anyway. */
 	bool			is_unverified;
 	/* The root folder of the process that led to the program, or "" */
 	char			process_root[PROCESS_ROOT_SIZE];
@@ -73,6 +73,24 @@ void binary_finder__find_program(const struct binary_finder *finder, const struc
 void binary_finder__find_debuginfo(const struct binary_finder *finder, const struct binary *binary,
 				   struct binary_files *files);
 
+/* What a program built with -gsplit-dwarf says of a unit whose DWARF is in another file */
+struct split_unit {
+	u64		id;
+	/* Its .dwo file, and the folder that it was compiled in, which may be "" */
+	const char	*name, *folder;
+};
+
+/* Return the .dwo file of @unit of @binary, whose other @files are known, or NULL. Delete it. */
+struct binary_file *binary_finder__find_dwo(const struct binary_finder *finder,
+					    const struct binary *binary,
+					    const struct binary_files *files,
+					    const struct split_unit *unit);
+
+/* Do the same for a .dwp file. It has no ID to judge it by, but each unit in it has. */
+struct binary_file *binary_finder__find_dwp(const struct binary_finder *finder,
+					    const struct binary *binary,
+					    const struct binary_files *files);
+
 /*
  * Put into @id the build ID of the program in @files, which was found for @binary. Returns
  * false if there is none, or none that tells the program from the file that has replaced it.
@@ -85,6 +103,9 @@ bool mapping__read_build_id(const union perf_event *event, struct build_id *id);
 
 /* Return the file among @files that names a dwz alt file, or NULL if none does. */
 const struct binary_file *binary_files__alt_user(const struct binary_files *files);
+
+/* Return the file among @files that has the line tables, or NULL if none has. */
+const struct binary_file *binary_files__with_lines(const struct binary_files *files);
 
 /* Return why @files give no names at all, as a static phrase, or NULL if they may. */
 const char *binary_files__lack(const struct binary_files *files);

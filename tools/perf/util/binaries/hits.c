@@ -96,7 +96,7 @@ static noinline void look_up(struct map_hits *hits, bool in_kernel, u64 address,
 
 	hit_map(hits, map, use);
 
-	/* A map with code may yet be needed for that. */
+	/* Skip this map from now on, unless it was hit as data and may yet be hit as code. */
 	if (map && !hits->tells_all &&
 	    (use != ADDRESS_USE__DATA || !(in_kernel || (map__prot(map) & PROT_EXEC))) &&
 	    !(in_kernel && overlaps_next(machine__kernel_maps(hits->machine), map)))

@@ -3,7 +3,6 @@
 
 #include <elf.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -312,8 +311,8 @@ void machine__warn_reused_code(struct machine *machine)
 {
 	if (!machine->nr_in_reused_code)
 		return;
-	ui__warning("%" PRIu64 " samples are at addresses that a JIT map gives to several functions.\n"
+	ui__warning("%llu samples are at addresses that a JIT map gives to several functions.\n"
 		    "Their names list the candidates, the latest first. A jitdump has the times that tell them apart.\n",
-		    machine->nr_in_reused_code);
+		    (unsigned long long)machine->nr_in_reused_code);
 	machine->nr_in_reused_code = 0;
 }

@@ -14,10 +14,15 @@
 #include "binary.h"
 #include "file.h"
 #include "provenance.h"
+#include "util/path.h"
+#include "util/strlist.h"
 #include "util/symbol_conf.h"
+#include "util/util.h"
 
 /* A runtime may begin its JIT map, or its jitdump, this long before the mapping that we see. */
 #define JIT_HEAD_START (NSEC_PER_SEC / 2)
+/* A runtime may take this long to shut down. That is too short for its pid to come round. */
+#define JIT_SHUTDOWN (10ULL * NSEC_PER_SEC)
 
 static struct binary_verdict other_file(const char *reason)
 {
@@ -112,15 +117,41 @@ bool binary__process_runs(const struct binary *binary, struct provenance *proven
 	return !mapped || started <= provenance__end_date(provenance, started) || started <= mapped;
 }
 
+/* Return whether the cache has a hard link of @file under its ID, and under no other. */
+static bool is_linked_by_cache(const struct binary *binary, const struct binary_file *file)
+{
+	char folder[PATH_MAX], path[PATH_MAX], own[SBUILD_ID_SIZE];
+	bool as_own = false, as_other = false;
+	struct str_node *entry;
+	struct strlist *ids;
+	struct stat st;
+
+	path__join(folder, sizeof(folder), buildid_dir, binary->place.path);
+	ids = file->bid.size ? lsdir(folder, lsdir_no_dot_filter) : NULL;
+	if (!ids)
+		return false;
+
+	build_id__snprintf(&file->bid, own, sizeof(own));
+	strlist__for_each_entry(entry, ids) {
+		path__join3(path, sizeof(path), folder, entry->s, "elf");
+		if (!stat(path, &st) && binary_file__is(file, &st))
+			*(strstarts(entry->s, own) ? &as_own : &as_other) = true;
+	}
+	strlist__delete(ids);
+	return as_own && !as_other;
+}
+
 /*
- * Package managers and 'cp -p' set an old mtime, which leaves the ctime to go by. But the
- * ctime also moves when the file is deleted or gets a hard link, as it does in the cache.
+ * Return when @file may last have been written. 'cp -p' and package managers set an old mtime,
+ * so this goes by the ctime, unless that has moved because the file was deleted or cached.
  */
-static u64 changed_date(const struct binary_file *file)
+static u64 changed_date(const struct binary *binary, const struct binary_file *file)
 {
 	u64 ctime = timespec__ns(file->st.st_ctim), mtime = timespec__ns(file->st.st_mtim);
 
-	return file->st.st_nlink == 1 || ctime < mtime ? ctime : mtime;
+	if (file->st.st_nlink == 1 || ctime <= mtime)
+		return ctime;
+	return !file->st.st_nlink || is_linked_by_cache(binary, file) ? mtime : ctime;
 }
 
 static const char *doubt_of_inode(const struct binary *binary, struct provenance *provenance,
@@ -158,7 +189,7 @@ static const char *doubt_of_date(const struct binary *binary, struct provenance 
 	mapped = mapped ?: process__start_date(binary->place.pid);
 	if (!mapped)
 		return "the recording does not say when it was made";
-	return changed_date(file) > mapped ? "changed since it was mapped" : NULL;
+	return changed_date(binary, file) > mapped ? "changed since it was mapped" : NULL;
 }
 
 static const char *doubt_of_program(const struct binary *binary, struct provenance *provenance,
@@ -185,7 +216,7 @@ static struct binary_verdict judge_program(const struct binary *binary,
 	if (doubt && (file->site == FILE_SITE__MAPPING || file->site == FILE_SITE__OTHER_PROCESS))
 		return other_file(doubt);
 
-	/* A program may map its own code in any way, so this can speak only against a copy. */
+	/* Programs can map their code in odd ways, so don't hold this against the very inode. */
 	if ((doubt || is_given) && !file__fits_code_range(file->path, &binary->code))
 		return other_file("its segments do not fit the recorded mapping");
 	return verified_unless(doubt);
@@ -198,6 +229,7 @@ static struct binary_verdict judge_jit_map(const struct binary *binary,
 {
 	u64 written = timespec__ns(file->st.st_mtim), began = 0, end;
 	bool runs = binary__process_runs(binary, provenance);
+	u32 slot = (u32)binary->place.pid % PROVENANCE_PIDS;
 
 	if (provenance && provenance__why_elsewhere(provenance))
 		return verified_unless(provenance__why_elsewhere(provenance));
@@ -216,7 +248,14 @@ static struct binary_verdict judge_jit_map(const struct binary *binary,
 	end = provenance__end_date(provenance, file->born);
 	if (!end && provenance__is_here(provenance))
 		return verified_unless("the recording does not say when it was made");
-	return verified_unless(end && changed_date(file) > end ? "changed since the recording" : NULL);
+
+	/* Ctrl-C ends the recording at once, and the recorded command only after that. */
+	if (provenance__is_here(provenance) && test_bit(slot, provenance->started) &&
+	    !test_bit(slot, provenance->exited))
+		end += JIT_SHUTDOWN;
+	if (end && changed_date(binary, file) > end)
+		return verified_unless("changed since the recording");
+	return verified_unless(NULL);
 }
 
 /* The kernel and its vdso are not mapped from a file, so only the machine can be compared. */

@@ -20,7 +20,7 @@ struct kept_file {
 	struct binary_identity	identity;
 	/* It is empty if the file has none, or has been overwritten with another build. */
 	struct build_id		id;
-	/* The keeper has made its cache entry, and no sample has needed that yet. */
+	/* The keeper made its cache entry, and removes it unless a sample needs it. */
 	bool			is_on_trial;
 };
 
@@ -153,7 +153,8 @@ struct binary_keeper *binary_keeper__start(const struct evsel *tracking, u64 bud
 	if (keeper && keeper->watch)
 		return keeper;
 
-	pr_err("--keep-binaries: can't write to %s, or can't watch for new mappings\n", buildid_dir);
+	pr_err("--keep-binaries: can't write to %s, or can't watch for new mappings\n",
+	       buildid_dir);
 	binary_keeper__delete(keeper);
 	return NULL;
 }
@@ -174,7 +175,7 @@ static int settle_dso(struct dso *dso, struct machine *machine __maybe_unused, v
 	if (!binary.identity.id.size)
 		return 0;
 
-	/* The watch may not have come to its mapping yet, and must not put it on trial then. */
+	/* Add it even if the watch has yet to see its mapping, so that it is never removed. */
 	binary.identity = (struct binary_identity) { .id = binary.identity.id };
 	file = findnew_file(keeper, &binary.identity, &binary.identity.id);
 	if (file)

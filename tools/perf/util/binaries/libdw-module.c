@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <unistd.h>
 #include <linux/compiler.h>
+#include <linux/string.h>
 
 #include "util/shortage.h"
 
@@ -53,6 +54,29 @@ static Dwfl_Module *report_unlinked(Dwfl *dwfl, const char *name, int fd, Dwarf_
 	return mod;
 }
 
+/* libdw unpacks every section that it knows. Frames and lines need no variables or macros. */
+static void hide_unneeded_sections(Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return;
+
+	while ((section = elf_nextscn(elf, section))) {
+		const char *name;
+		GElf_Shdr shdr;
+
+		if (!gelf_getshdr(section, &shdr) || !(shdr.sh_flags & SHF_COMPRESSED))
+			continue;
+		name = elf_strptr(elf, names, shdr.sh_name);
+		if (name && (strstarts(name, ".debug_loc") || strstarts(name, ".debug_mac"))) {
+			shdr.sh_type = SHT_NOBITS;
+			gelf_update_shdr(section, &shdr);
+		}
+	}
+}
+
 static Dwfl_Module *report(Dwfl *dwfl, const char *name, int fd, Dwarf_Addr bias)
 {
 	Dwarf_Addr start = 0, end = 0;
@@ -76,6 +100,7 @@ static Dwfl_Module *report(Dwfl *dwfl, const char *name, int fd, Dwarf_Addr bias
 		return NULL;
 	}
 
+	hide_unneeded_sections(elf);
 	*userdata = elf;
 	return dwfl_module_getelf(mod, &bias) ? mod : NULL;
 }

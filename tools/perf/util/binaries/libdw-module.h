@@ -15,8 +15,8 @@
 
 #include <elfutils/libdwfl.h>
 
-int libdw_module__find_elf(Dwfl_Module *mod, void **userdata, const char *name, Dwarf_Addr base,
-			   char **file_name, Elf **elf);
+int libdw_module__find_elf(struct Dwfl_Module *mod, void **userdata, const char *name,
+			   Dwarf_Addr base, char **file_name, struct Elf **elf);
 
 /*
  * Add the file @fd to @dwfl, with @bias added to its addresses. Returns the module, or

@@ -51,7 +51,7 @@ void build_id__names(const struct build_id *bid, struct build_id_names *names)
 	add_name(names, bid, BUILD_ID_SIZE_LLD);
 	add_name(names, bid, BUILD_ID_SIZE_MD5);
 
-	/* Any other size. Fewer than four zeros are chance, not padding. */
+	/* Try it without its trailing zeros, unless they are too few to be padding. */
 	while (!bid->data[len - 1])
 		len--;
 	if (len <= BUILD_ID_SIZE_MD5) {

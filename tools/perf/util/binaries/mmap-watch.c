@@ -24,7 +24,7 @@
 
 /* For each CPU: room for a few hundred records, within an ordinary user's locked memory. */
 #define BUFFER_PAGES 8
-/* The rest between two reads. Waking for every record would disturb a busy machine. */
+/* The pause between two reads. Waking for every record would disturb a busy machine. */
 #define PAUSE_MS 5
 
 struct mmap_watch {

@@ -24,7 +24,7 @@ int provenance__init_here(struct provenance *provenance, clockid_t clock)
 
 void provenance__extend_to_now(struct provenance *provenance)
 {
-	/* What perf found in place for this part, it found after the last part had ended. */
+	/* With --switch-output, each file starts where the one before it ended. */
 	provenance->first_time = provenance->last_time;
 	if (!clock_reading__take(&provenance->now, provenance->clock))
 		provenance->last_time = provenance->now.time;
@@ -54,11 +54,12 @@ static bool may_be_this_kernel(const struct provenance *provenance)
 
 	if (provenance->kernel_id.size && !sysfs__read_build_id("/sys/kernel/notes", &running))
 		return build_id__equal(&provenance->kernel_id, &running);
-	/* That address is all that an old stream says of its machine. */
+	/* An old stream tells nothing of its machine but the address of the kernel's text. */
 	if (!*recorded->machine && provenance->is_other_boot)
 		return false;
 
-	return !uname(&uts) && (!*recorded->machine || is_same_arch(recorded->machine, uts.machine)) &&
+	return !uname(&uts) &&
+	       (!*recorded->machine || is_same_arch(recorded->machine, uts.machine)) &&
 	       (!*recorded->release || !strcmp(recorded->release, uts.release));
 }
 
@@ -94,7 +95,7 @@ bool provenance__is_running_kernel(struct provenance *provenance)
 	       (provenance->kernel_id.size || *provenance->uts.release || provenance->text_address);
 }
 
-/* The file was written after its last record, so this is never too early. */
+/* Date @time by counting back from the file's mtime. The result is never too early. */
 static u64 date_by_file(const struct provenance *provenance, u64 time)
 {
 	struct clock_reading end = { provenance->last_time, provenance->file_date };

@@ -10,9 +10,12 @@
 
 #include <stdbool.h>
 #include <sys/utsname.h>
+#include <linux/bitmap.h>
 
 #include "clock.h"
 #include "util/build-id.h"
+
+#define PROVENANCE_PIDS 32768
 
 /* What the recording does not say is empty, or 0. */
 struct provenance {
@@ -31,6 +34,9 @@ struct provenance {
 	u64			last_time;
 	/* The date of the recording's file. A copy has a later one, and a pipe has none. */
 	u64			file_date;
+	/* The processes whose exec, and whose exit, has been seen, by their pid modulo the size */
+	DECLARE_BITMAP(started, PROVENANCE_PIDS);
+	DECLARE_BITMAP(exited, PROVENANCE_PIDS);
 
 	/* How this machine compares. Whoever changes the machine above clears @is_compared. */
 	bool			is_compared;

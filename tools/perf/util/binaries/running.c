@@ -101,11 +101,12 @@ pid_t process__inner_pid(pid_t pid)
 /* The path has our pid in it, so that it serves a child such as objdump too. */
 const char *running__vdso(void)
 {
+	const ElfW(Ehdr) * image;
 	unsigned long address = getauxval(AT_SYSINFO_EHDR);
-	const ElfW(Ehdr) * image = (void *)address;
 	static char path[64];
 	int fd;
 
+	image = (void *)address;
 	fd = image && !*path ? data_memfile() : -1;
 	if (fd >= 0 && writen(fd, image, image->e_shoff + image->e_shnum * image->e_shentsize) > 0)
 		scnprintf(path, sizeof(path), "/proc/%d/fd/%d", getpid(), fd);

@@ -7,15 +7,18 @@
 
 #include <linux/zalloc.h>
 
+#include "bundle.h"
 #include "download.h"
 #include "finder.h"
 #include "jit-map.h"
+#include "pclntab.h"
 #include "provenance.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/evsel.h"
 #include "util/machine.h"
 #include "util/namespaces.h"
+#include "util/path.h"
 #include "util/sample.h"
 #include "util/shortage.h"
 #include "util/symbol_conf.h"
@@ -49,7 +52,7 @@ void machine__note_mapping(struct machine *machine, struct dso *dso, const union
 	mutex_unlock(dso__lock(dso));
 }
 
-static struct machine *dso__machine(struct dso *dso)
+struct machine *dso__machine(struct dso *dso)
 {
 	return dso__dsos(dso) ? container_of(dso__dsos(dso), struct machine, dsos) : NULL;
 }
@@ -201,20 +204,13 @@ static const struct binary_file *early_program(struct dso *dso)
 	return known->files ? known->files->program : NULL;
 }
 
-static const struct binary_file *file_with_lines(const struct binary_files *files)
-{
-	if (files->debug && files->debug->has_lines)
-		return files->debug;
-	return files->program && files->program->has_lines ? files->program : NULL;
-}
-
 /* Setting $DEBUGINFOD_URLS is how a user asks for DWARF that this machine lacks. */
 static const struct binary_file *find_lines(struct dso *dso)
 {
 	const struct binary_files *files = dso__files(dso);
 	struct dso_binary *known = dso__known(dso);
 
-	if (files->program && !file_with_lines(files) && !known->has_asked_servers &&
+	if (files->program && !binary_files__with_lines(files) && !known->has_asked_servers &&
 	    download__has_servers()) {
 		struct binary_finder finder = *machine__finder(dso__machine(dso));
 		struct binary binary = dso__binary(dso);
@@ -223,7 +219,7 @@ static const struct binary_file *find_lines(struct dso *dso)
 		finder.asks_servers = true;
 		binary_finder__find_debuginfo(&finder, &binary, known->files);
 	}
-	return file_with_lines(files);
+	return binary_files__with_lines(files);
 }
 
 const struct binary_file *dso__source(struct dso *dso, enum binary_source source)
@@ -282,9 +278,20 @@ char *dso__kallsyms_path(struct dso *dso)
 	return path;
 }
 
+bool dso__bundled_sources(struct dso *dso, char folder[PATH_MAX])
+{
+	const char *bundle = machine__finder(dso__machine(dso))->bundle;
+
+	path__join(folder, PATH_MAX, bundle, BUNDLE_SOURCES);
+	return bundle__has(bundle, BUNDLE_SOURCES);
+}
+
 void dso_binary__exit(struct dso_binary *binary)
 {
 	forget_files(binary);
 	jit_overlaps__delete(binary->jit_overlaps);
 	dso__put(binary->inherited);
+#ifdef HAVE_LIBELF_SUPPORT
+	pclntab__delete(binary->pclntab);
+#endif
 }

@@ -13,6 +13,8 @@
 #ifndef __PERF_BINARIES_SOURCES_H
 #define __PERF_BINARIES_SOURCES_H
 
+#include <limits.h>
+
 #include "binary.h"
 
 struct binary_file;
@@ -21,6 +23,7 @@ struct binary_finder;
 struct dso;
 struct jit_overlaps;
 struct machine;
+struct pclntab;
 struct perf_sample;
 
 enum binary_source {
@@ -46,6 +49,9 @@ struct dso_binary {
 	struct jit_overlaps	*jit_overlaps;
 	/* For the JIT map of a forked child, that of its parent, or NULL */
 	struct dso		*inherited;
+	/* See dso__pclntab(). */
+	struct pclntab		*pclntab;
+	bool			has_read_pclntab;
 	/* Only the program has been looked for, and before all of its mappings were known. */
 	bool			is_early;
 	bool			has_asked_servers;
@@ -72,6 +78,9 @@ bool machine__is_running_kernel(struct machine *machine);
 void machine__note_mapping(struct machine *machine, struct dso *dso, const union perf_event *event,
 			   const struct perf_sample *sample);
 
+/* Return the machine that has @dso, or NULL. */
+struct machine *dso__machine(struct dso *dso);
+
 /* Describe @dso as it was recorded. The description lasts until the dso is renamed. */
 struct binary dso__binary(struct dso *dso);
 
@@ -92,6 +101,9 @@ int dso__open_source(struct dso *dso, enum binary_source source);
 
 /* Return the path of a kallsyms for the kernel @dso, or NULL. The caller frees it. */
 char *dso__kallsyms_path(struct dso *dso);
+
+/* Write to @folder where the bundle of @dso has source files. Returns false if it has none. */
+bool dso__bundled_sources(struct dso *dso, char folder[PATH_MAX]);
 
 /* Free what @binary holds. */
 void dso_binary__exit(struct dso_binary *binary);

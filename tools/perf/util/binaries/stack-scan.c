@@ -35,7 +35,7 @@ struct process_code {
 	u64				epoch;
 	struct mapped_code		*ranges;
 	size_t				nr, room;
-	/* The samples that have come since the list was last true */
+	/* The number of samples since the list became out of date */
 	size_t				nr_missed;
 };
 

@@ -30,7 +30,8 @@ void unverified_list__warn(struct unverified_list *list, const char *heading, co
 		return;
 
 	if (list->nr > MAX_LISTED_FILES && verbose <= 0)
-		fprintf(list->lines, "  and %u more, which -v lists\n", list->nr - MAX_LISTED_FILES);
+		fprintf(list->lines, "  and %u more, which -v lists\n",
+			list->nr - MAX_LISTED_FILES);
 	if (!fclose(list->lines))
 		ui__warning("%s%s%s", heading, list->text, advice);
 	free(list->text);
@@ -43,7 +44,7 @@ static int list_unverified(struct dso *dso, void *list)
 
 	if (!files || !files->objection || !dso__loaded(dso) || known->is_warned_of)
 		return 0;
-	/* Another file at the path is nothing to speak of, where a build ID tells them apart. */
+	/* With a recorded build ID, another file at the path is normal and needs no warning. */
 	if (!files->is_unverified && (symbol_conf.guess_symbols || dso__has_build_id(dso) ||
 				      dso__kernel(dso) || dso__is_vdso(dso)))
 		return 0;

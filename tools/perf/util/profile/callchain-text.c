@@ -277,12 +277,11 @@ bool callchain_text__collect(struct callchain_text *text, struct thread *thread,
 		struct frame_key key = {
 			.ip = at->ip, .print_opts = print_opts, .is_return = at->is_return,
 		};
-		u64 code = at->ip - at->is_return;
 
 		/* A caller is often in the map of its callee. */
 		if (!al.map || al.cpumode != at->cpumode ||
-		    code < map__start(al.map) || code >= map__end(al.map))
-			thread__find_map(thread, at->cpumode, code, &al);
+		    at->ip < map__start(al.map) || at->ip >= map__end(al.map))
+			thread__find_map(thread, at->cpumode, at->ip, &al);
 
 		if (al.map) {
 			key.dso = map__dso(al.map);

@@ -69,7 +69,10 @@ struct hist_stacks {
 	struct profile_set	names;
 	/* From a struct frame_key to a struct frame * */
 	struct profile_set	frames;
-	/* Lists of frames: those of an address, or of a whole callchain that is resolved at once */
+	/*
+	 * Lists of frames: those of an address, or of a whole callchain that is resolved at once.
+	 * Beside each is the own entry of the last sample whose innermost run it was.
+	 */
 	struct profile_set	runs;
 	/* Lists of runs, last first */
 	struct profile_set	chains;
@@ -225,6 +228,7 @@ struct hist_stacks *hist_stacks__new(void)
 		return NULL;
 
 	stacks->frames.value_size = sizeof(struct frame *);
+	stacks->runs.value_size = sizeof(struct hist_entry *);
 	stacks->stacks.value_size = sizeof(struct stack *);
 	stack_table__init(&stacks->table, &stacks->chains, name_address);
 	stacks->table.keeps_ip = true;
@@ -370,11 +374,29 @@ static void add_weight(struct stack *stack, u64 period, u64 latency)
 	}
 }
 
+static struct hist_entry *add_own_entry(struct hist_stacks *stacks, struct hist_entry_iter *iter,
+					struct addr_location *al, u32 chain)
+{
+	struct hists *hists = evsel__hists(iter->sample->evsel);
+	struct hist_entry *none = NULL, **last = &none;
+	size_t nr;
+	const u32 *runs = profile_set__list(&stacks->chains, chain, &nr);
+
+	if (nr)
+		last = profile_set__value(&stacks->runs,
+					  runs[callchain_param.order == ORDER_CALLEE ? nr - 1 : 0]);
+	if (*last && (*last)->hists == hists)
+		hists->likely_entry = *last;
+
+	*last = hists__add_entry(hists, al, iter->parent, NULL, NULL, NULL, iter->sample,
+				 /*sample_self=*/true);
+	return *last;
+}
+
 int hist_stacks__add(struct hist_stacks *stacks, struct hist_entry_iter *iter,
 		     struct addr_location *al, int max_stack, void *arg)
 {
 	struct perf_sample *sample = iter->sample;
-	struct hists *hists = evsel__hists(sample->evsel);
 	struct stack_key key;
 	int chain, id, err;
 	u64 latency;
@@ -388,11 +410,10 @@ int hist_stacks__add(struct hist_stacks *stacks, struct hist_entry_iter *iter,
 	if (chain < 0)
 		return chain;
 
-	iter->he = hists__add_entry(hists, al, iter->parent, NULL, NULL, NULL, sample,
-				    /*sample_self=*/true);
+	iter->he = add_own_entry(stacks, iter, al, chain);
 	if (!iter->he)
 		return -ENOMEM;
-	hists__inc_nr_samples(hists, iter->he->filtered);
+	hists__inc_nr_samples(iter->he->hists, iter->he->filtered);
 	err = iter->add_entry_cb(iter, al, /*single=*/true, arg);
 	if (err)
 		return err;

@@ -8,6 +8,7 @@
 #include <linux/string.h>
 
 #include "util/addr_location.h"
+#include "util/binaries/demangle-late.h"
 #include "util/build-id.h"
 #include "util/callchain.h"
 #include "util/dso.h"
@@ -24,6 +25,8 @@ void profile__configure_frames(const struct profile *profile)
 	callchain_param.branch_callstack = false;
 	callchain_param.key = profile->detail == PROFILE_NAMES ? CCKEY_FUNCTION : CCKEY_SRCLINE;
 	srcline_full_filename = true;
+	inlines_need_no_lines = profile->detail == PROFILE_NAMES;
+	demangle_late__enable();
 }
 
 static enum profile_code code_at(const struct addr_location *al, const char *path)

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <linux/hash.h>
 
 #include "util/addr_location.h"
 #include "util/dso.h"
@@ -44,6 +46,19 @@ struct address_value {
 	int		id;
 };
 
+#define RECENT_BITS 15
+
+struct recent_address {
+	struct address_key	key;
+	int			id;
+	bool			is_set;
+};
+
+static struct recent_address *recent_at(const struct stack_table *table, u64 ip)
+{
+	return &table->recent[hash_64(ip, RECENT_BITS)];
+}
+
 static int take_address(struct callchain_cursor *cursor, u8 cpumode, u64 ip, bool is_return)
 {
 	struct stack_table *table = container_of(cursor, struct stack_table, cursor);
@@ -74,6 +89,7 @@ void stack_table__exit(struct stack_table *table)
 		dso__put(value->dso);
 	}
 	profile_set__exit(&table->addresses);
+	free(table->recent);
 	callchain_cursor_cleanup(&table->frames);
 	free(table->raw);
 	free(table->ids);
@@ -103,6 +119,7 @@ static int address_id(struct stack_table *table, const struct addr_location *al,
 {
 	struct address_key key = { .cpumode = al->cpumode, .is_in_callchain = is_in_callchain };
 	struct dso *dso = al->map ? map__dso(al->map) : NULL;
+	struct recent_address *recent = recent_at(table, raw->ip);
 	u32 nr_known = table->addresses.nr;
 	struct address_value *value;
 	int index;
@@ -116,10 +133,13 @@ static int address_id(struct stack_table *table, const struct addr_location *al,
 
 		key.dso = (unsigned long)RC_CHK_ACCESS(dso);
 		key.addr_in_dso = map__map_ip(al->map, raw->ip);
-		key.is_return = raw->is_return;
+		key.is_return = raw->is_return && raw->ip != map__start(al->map);
 		if (al->level == 'k' || al->level == 'g')
 			key.kernel_changes = machine->kernel_changes;
 	}
+
+	if (recent->is_set && !memcmp(&recent->key, &key, sizeof(key)))
+		return recent->id;
 
 	index = profile_set__add(&table->addresses, &key, sizeof(key));
 	if (index < 0)
@@ -130,6 +150,7 @@ static int address_id(struct stack_table *table, const struct addr_location *al,
 		value->dso = dso__get(dso);
 		value->id = resolve(table, al, raw, is_in_callchain);
 	}
+	*recent = (struct recent_address) { key, value->id, /*is_set=*/true };
 	return value->id;
 }
 
@@ -160,17 +181,20 @@ static int add_addresses(struct stack_table *table, struct thread *thread,
 	struct addr_location al;
 	int id = 0;
 
-	if (realloc_array_as_needed(table->ids, table->max_ids, nr, NULL))
+	if (!table->recent)
+		table->recent = calloc(1 << RECENT_BITS, sizeof(*table->recent));
+	if (!table->recent || realloc_array_as_needed(table->ids, table->max_ids, nr, NULL))
 		return -ENOMEM;
+
+	for (size_t i = 0; i < nr; i++)
+		__builtin_prefetch(recent_at(table, raw[i].ip));
 
 	addr_location__init(&al);
 	for (size_t i = 0; id >= 0 && i < nr; i++) {
-		u64 code = raw[i].ip - raw[i].is_return;
-
 		/* A caller is often in the map of its callee. */
 		if (!al.map || al.cpumode != raw[i].cpumode ||
-		    code < map__start(al.map) || code >= map__end(al.map))
-			thread__find_map(thread, raw[i].cpumode, code, &al);
+		    raw[i].ip < map__start(al.map) || raw[i].ip >= map__end(al.map))
+			thread__find_map(thread, raw[i].cpumode, raw[i].ip, &al);
 
 		id = address_id(table, &al, &raw[i], is_callchain);
 		table->ids[nr - 1 - i] = id;

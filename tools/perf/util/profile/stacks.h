@@ -33,6 +33,8 @@ struct stack_table {
 	bool			keeps_ip;
 	struct profile_set	*stacks;
 	struct profile_set	addresses;
+	/* Some of those again, where they can be found by their ip alone */
+	struct recent_address	*recent;
 
 	/* It has no nodes: the sample's addresses are the first cursor.nr of @raw. */
 	struct callchain_cursor	cursor;

@@ -30,7 +30,7 @@ rows() {
 
 id=$(printf '%038d' 7)
 [ "$(rows hot.llvm.123 hot.llvm.4567)" = 1 ]
-[ "$(rows hot hot.llvm.4567)" = 1 ]
+[ "$(rows hot.llvm.4567 hot)" = 1 ]
 [ "$(rows a::hot::h0123456789abcdef a::hot::hfedcba9876543210.llvm.1)" = 1 ]
 [ "$(rows _ZN1a3hot17h0123456789abcdefE _ZN1a3hot17hfedcba9876543210E.llvm.1)" = 1 ]
 [ "$(rows hot.llvm.123 hotter.llvm.123)" = 2 ]

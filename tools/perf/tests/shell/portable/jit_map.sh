@@ -15,7 +15,7 @@ names() {
 	rec.mmap2($$, 0x10000, 0x1000, "//anon")
 	[rec.sample(pid=$$, ip=0x10000 + int(at, 16)) for at in "$*".split()]
 	EOF
-	perf script -F ip,sym 2>warning | cut -c18- | paste -sd,
+	perf script -F ip,sym 2>warning | sed -E 's/^ *[0-9a-f]+ //' | paste -sd,
 }
 
 printf '\xef\xbb\xbf10000 10 f\r\n0x0000000000010010 0x10 int A.b(int)\n\nof a regex\n' >"${map}"
@@ -31,7 +31,9 @@ cat >"${map}" <<'EOF'
 10100 20 again
 10108 10 again
 EOF
-[ "$(names 4 24 34 3c 44 60 104 10c 11c)" = \
-  'old,[one of: new | old],[one of: old | new],[one of: new | old],new,[unknown],again,again,again' ]
+[ "$(names 104 10c 11c)" = again,again,again ]
+[ ! -s warning ]
+[ "$(names 4 24 34 3c 44 60)" = \
+  'old,[one of: new | old],[one of: old | new],[one of: new | old],new,[unknown]' ]
 [ "$(grep -c '^3 samples are at addresses' warning)" = 1 ]
 grep -q jitdump warning

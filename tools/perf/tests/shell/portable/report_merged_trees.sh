@@ -10,7 +10,8 @@ program square -shared -fPIC
 nm prog >symbols
 
 fixture 'rec.file()' <<'EOF'
-at = {line.split()[-1]: 0x100001 + int(line[:line.index(" ")] or "0", 16) for line in open("symbols")}
+symbols = [line.split() for line in open("symbols") if " T " in line]
+at = {name: 0x100001 + int(start, 16) for start, _, name in symbols}
 rec.event(sample_type=IP | TID | TIME | PERIOD | CALLCHAIN)
 rec.mmap2(100, 0x100000, 0x10000, os.path.abspath("prog"))
 for _ in range(3):

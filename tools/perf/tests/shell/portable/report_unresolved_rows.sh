@@ -5,12 +5,12 @@
 # shellcheck source=lib/fixture.sh
 . "$(dirname "$0")"/lib/fixture.sh
 
+# They spread over all that 64 bits hold, so their differences overflow.
 fixture 'rec.file()' <<'EOF'
-import random
-random.seed(1)
 rec.event()
-for ip in [random.getrandbits(64) for _ in range(100)] * 10:
+addresses = [i << 57 | 1 for i in range(128)]
+for ip in (addresses[::43] + addresses) * 2 + addresses:
     rec.sample(ip=ip)
 EOF
 
-[ "$(perf report --stdio -q --sort sym | grep -c 0x)" = 100 ]
+[ "$(perf report --stdio -q --sort sym | grep -c 0x)" = 128 ]

@@ -14,14 +14,15 @@ __attribute__((noinline)) void hot(void) { n++; }
 static inline __attribute__((always_inline)) void calls(void) { asm volatile("call hot; back:"); }
 static inline __attribute__((always_inline)) void never_calls(void) { n++; }
 int main(void) { calls(); never_calls(); }
-asm(".type dies,@function; dies: call hot; .size dies, 5; .type next,@function; next: ret; .size next, 1");
+asm(".type dies,@function; dies: call hot; .size dies, 5");
+asm(".type next,@function; next: ret; .size next, 1");
 EOF
 cc -g -O1 -fPIE -pie prog.c -o prog
-nm prog >symbols
+nm --defined-only prog >symbols
 # A label would be taken for a function.
 objcopy -N back prog
 fixture 'rec.file()' <<'EOF'
-at = {line.split()[2]: 0x100000 + int(line.split()[0], 16) for line in open("symbols") if line[0] != " "}
+at = {line.split()[2]: 0x100000 + int(line.split()[0], 16) for line in open("symbols")}
 rec.event(sample_type=IP | TID | TIME | CALLCHAIN)
 rec.mmap2(100, 0x100000, 0x10000, os.path.abspath("prog"))
 for _ in range(3):

@@ -21,7 +21,8 @@ EOF
 # Sample the targets of main()'s last three calls, before and after stripping.
 check() {
 	cc -fno-builtin "$@" prog.c -o prog
-	objdump -dF --disassemble=main prog | sed -n 's/.*call.*File Offset: \(0x[0-9a-f]*\).*/\1/p' >targets
+	objdump -dF --disassemble=main prog |
+		sed -n 's/.*call.*File Offset: \(0x[0-9a-f]*\).*/\1/p' >targets
 	for _ in whole stripped; do
 		fixture 'rec.file()' <<-'EOF'
 		rec.event()

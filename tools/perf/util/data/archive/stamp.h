@@ -8,6 +8,9 @@
 
 #include <stdbool.h>
 
+/* A bundle has this empty file if its recording is what was intact in a damaged one. */
+#define DATA_SALVAGED_MARK ".debug/bundle-salvaged"
+
 /* Give the bundle in @folder the stamp of the recording @path. Returns 0 or a negative errno. */
 int data_stamp__write(const char *folder, const char *path);
 

@@ -67,6 +67,11 @@ static const struct archive_kind *find_kind(const char *name)
 	return &kinds[0];
 }
 
+bool data_archive__has_suffix(const char *name)
+{
+	return find_kind(name) != &kinds[0] || str_ends_with(name, kinds[0].suffix);
+}
+
 int data_archive__check_name(const char *name)
 {
 	const struct archive_kind *kind = find_kind(name);

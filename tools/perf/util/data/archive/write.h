@@ -3,6 +3,11 @@
 #ifndef __PERF_DATA_ARCHIVE_WRITE_H
 #define __PERF_DATA_ARCHIVE_WRITE_H
 
+#include <stdbool.h>
+
+/* Return whether the suffix of @name is that of an archive, even one that can't be written. */
+bool data_archive__has_suffix(const char *name);
+
 /* Return 0 if an archive can be called @name, or else -EINVAL after a message. */
 int data_archive__check_name(const char *name);
 

@@ -84,7 +84,7 @@ static void read_local_id(struct inject_ids *ids, struct inject_binary *binary)
 	if (files.is_unverified || (mapped.kind != BINARY_KIND__VDSO && !symbol_conf.guess_symbols))
 		binary->doubt = files.objection;
 
-	/* Once a recording names its vdso by ID, it can be had only from the cache after a reboot. */
+	/* Cache the vdso, as a reader under another kernel could find its ID nowhere else. */
 	if (binary_files__own_id(&files, &mapped, &binary->local) &&
 	    mapped.kind == BINARY_KIND__VDSO && !ids->is_quiet && binary_cache__make_root())
 		binary_cache__add(&ids->finder, &mapped, &files, BINARY_CACHE_COPY);
@@ -248,7 +248,8 @@ static struct known_build_id *inherited_from(const struct inject_ids *ids,
 	wanted.for_pid = listed_for(ids, key->path->name, pid);
 	if (!wanted.for_pid || !hashmap__find(&ids->by_identity, &wanted, &its))
 		return NULL;
-	if (!key->mapped.identity.inode && !key->mapped.identity.id.size && its->mapped.place.start != key->mapped.place.start)
+	if (!key->mapped.identity.inode && !key->mapped.identity.id.size &&
+	    its->mapped.place.start != key->mapped.place.start)
 		return NULL;
 	return wanted.for_pid;
 }
@@ -256,16 +257,17 @@ static struct known_build_id *inherited_from(const struct inject_ids *ids,
 /* 'perf record -p' tells of no parents, but a child has the file at its parent's address. */
 static void find_by_address(struct inject_ids *ids, struct inject_binary *key)
 {
+	u64 start = key->mapped.place.start;
 	pid_t *owner;
 
 	if (key->for_pid) {
-		owner = data_table__get(&ids->owners, (uintptr_t)key->path, key->mapped.place.start);
+		owner = data_table__get(&ids->owners, (uintptr_t)key->path, start);
 		if (!owner)
 			ids->stage->err = -ENOMEM;
 		else if (!*owner)
 			*owner = key->for_pid->pid;
 	} else if (key->mapped.identity.inode || key->mapped.identity.id.size) {
-		owner = data_table__find(&ids->owners, (uintptr_t)key->path, key->mapped.place.start);
+		owner = data_table__find(&ids->owners, (uintptr_t)key->path, start);
 		if (owner)
 			key->for_pid = inherited_from(ids, key, *owner);
 	}

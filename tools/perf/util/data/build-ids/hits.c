@@ -421,7 +421,7 @@ int inject_hits__samples(struct inject_hits *hits, const struct data_sample *sam
 	return err;
 }
 
-/* Those come last, when their processes may have ended. */
+/* The sums of off-CPU time come last, when their processes may have ended. */
 static bool may_have_off_cpu_sums(const struct data_recording *recording)
 {
 	for (size_t i = 0; i < recording->nr_events; i++) {

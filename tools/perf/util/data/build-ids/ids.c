@@ -38,7 +38,8 @@ static bool is_stored(struct inject_ids *ids, const struct inject_binary *binary
 	struct inject_binary *other;
 
 	/* A path may have very many recorded IDs, and each has one binary. */
-	if (binary->path->nr_recorded > 1 && !binary->path->listed && id == &binary->mapped.identity.id)
+	if (binary->path->nr_recorded > 1 && !binary->path->listed &&
+	    id == &binary->mapped.identity.id)
 		return hashmap__find(&ids->by_identity, &key, &other) && other->stored.size;
 
 	for (other = binary->path->stored; other; other = other->next_stored) {
@@ -79,7 +80,7 @@ void inject_ids__hit(struct inject_ids *ids, struct inject_binary *binary)
 	if (ids->is_guessing)
 		return;
 
-	/* A file's table can wait for what else is recorded, but the process may not. */
+	/* A file's table is written last, but read the ID now, while its process may run. */
 	if (inject_ids__fills_table(ids) && ids->to_pipe)
 		store(ids, binary);
 	else if (inject_ids__fills_table(ids) && !binary->path->listed)
@@ -153,7 +154,7 @@ static bool has_id(const union perf_event *event)
 	       (event->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID);
 }
 
-/* They were read for what may turn out to be another kernel. */
+/* The kernel's mapping may show that the recording is of another machine, so judge again. */
 static void forget_local_ids(struct inject_ids *ids)
 {
 	struct inject_binary *binary;
@@ -199,8 +200,8 @@ static struct inject_binary *findnew_mapped(struct inject_ids *ids, struct injec
 	binary__add_mapping(&key.mapped, event, time);
 	if (ids->known->has_pids && pid > 0)
 		inject_ids__find_for_pid(ids, &key, was_found);
-	if (!key.mapped.identity.id.size && !key.for_pid && pid > 0 && ids->use_local && !path->listed &&
-	    path->name[0] == '/')
+	if (!key.mapped.identity.id.size && !key.for_pid && pid > 0 && ids->use_local &&
+	    !path->listed && path->name[0] == '/')
 		key.mapped.identity.mount_namespace = mount_namespace(ids, pid);
 
 	binary = inject_ids__findnew_binary(ids, &key);
@@ -243,8 +244,7 @@ int inject_ids__add_mapping(struct inject_ids *ids, const union perf_event *even
 			    struct inject_mapping *mapping)
 {
 	const struct perf_record_mmap *mmap = &event->mmap;
-	const char *name = event->header.type == PERF_RECORD_MMAP ? mmap->filename :
-								    event->mmap2.filename;
+	const char *name = data_mapping__path(event);
 	u16 cpumode = event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	struct inject_path *path;
 
@@ -259,7 +259,7 @@ int inject_ids__add_mapping(struct inject_ids *ids, const union perf_event *even
 	if (mapping->in_guest || !is_backed_by_binary(ids, event, name))
 		return 0;
 
-	/* What is no module is the kernel or a trampoline of its. Modules need its symbols too. */
+	/* The kernel and its trampolines cover all addresses, as modules need its symbols too. */
 	if (mapping->in_kernel && (kernel_name__is_kallsyms(name) || !strchr("/[", name[0]))) {
 		path = inject_ids__findnew_kernel(ids, NULL);
 		mapping->start = 0;
@@ -321,8 +321,8 @@ static const struct build_id *guess(struct inject_ids *ids, const union perf_eve
 }
 
 /*
- * Readers give a mapping with no ID that of its path, and a stream's entry can't be taken
- * back. So another file at that path gets the name of one that is gone, which has no entry.
+ * Readers give a mapping with no ID the ID of its path, and a stream can't take that back.
+ * So a second file at the path, whose ID is unknown, is renamed to "PATH (deleted)".
  */
 static const union perf_event *disown_path(struct inject_ids *ids, const union perf_event *event,
 					   struct inject_binary *binary)
@@ -436,7 +436,7 @@ void inject_ids__check_guesses(struct inject_ids *ids)
 			continue;
 		if (!is_as_guessed(binary, changed_id(ids, binary)))
 			ids->guessed_wrong = true;
-		/* The warnings have waited for this. */
+		/* Warnings were held back while guessing. Deciding prints them. */
 		if (gets_id_in_record(ids, binary, binary->had_id_field))
 			inject_ids__decide(ids, binary);
 	}

@@ -10,16 +10,6 @@
 #include "util/data/stage/stage.h"
 #include "util/dso.h"
 
-const char *inject_binary__path(const struct inject_binary *binary)
-{
-	return binary->path->name;
-}
-
-bool inject_binary__shares_path(const struct inject_binary *binary)
-{
-	return binary->path->is_shared;
-}
-
 static size_t name_hash(long key, void *ctx __maybe_unused)
 {
 	return str_hash((const char *)key);

@@ -33,16 +33,16 @@ struct inject_binary {
 	struct list_head	node;
 	/* For a table's entry, this has only the path and the ID. */
 	struct binary		mapped;
-	/* The list's entry for its process */
+	/* The 'ID pid=N PATH' entry of --known-build-ids that applies to it */
 	struct known_build_id	*for_pid;
-	/* What this machine has for it, once that was looked for */
+	/* The ID of this machine's file, once @local_is_read */
 	struct build_id		local;
 	bool			local_is_read;
 	bool			local_is_verified;
 	/* Why this machine's file, or the ID of its path, may be that of another binary */
 	const char		*doubt;
 	bool			is_mapped;
-	/* Of a table entry that was recorded, or else 0 */
+	/* The misc field of its entry in the input's table, or 0 if it has none */
 	u16			table_misc;
 	/* Its ID is needed. */
 	bool			hit;
@@ -50,7 +50,7 @@ struct inject_binary {
 	/* What went into the output's table for it, and the next of its path with an entry */
 	struct build_id		stored;
 	struct inject_binary	*next_stored;
-	/* What was put into its records as a guess, and whether one of them had an ID's field */
+	/* The ID that its records got as a guess, and whether one of them came with an ID */
 	struct build_id		guess;
 	bool			has_guess;
 	bool			had_id_field;
@@ -63,7 +63,7 @@ struct inject_path {
 	struct known_build_id	*listed;
 	/* The entry for the path without its " (deleted)", until that is known to apply */
 	struct known_build_id	*undeleted;
-	/* The first that was mapped, and one that has a recorded ID */
+	/* The first of its binaries that was mapped, and one that has a recorded ID */
 	struct inject_binary	*first;
 	struct inject_binary	*recorded;
 	unsigned int		nr_recorded;
@@ -126,11 +126,6 @@ struct inject_path *inject_ids__findnew_kernel(struct inject_ids *ids, const cha
 /* Return the binary that equals @key, whose path may be NULL. If this fails, the stage does. */
 struct inject_binary *inject_ids__findnew_binary(struct inject_ids *ids,
 						 const struct inject_binary *key);
-
-/* Return the path at which it is mapped. */
-const char *inject_binary__path(const struct inject_binary *binary);
-/* Does another mapping of its path get another ID? */
-bool inject_binary__shares_path(const struct inject_binary *binary);
 
 /* Return whether the IDs go into the table, rather than into MMAP2 records. */
 static inline bool inject_ids__fills_table(const struct inject_ids *ids)

@@ -46,8 +46,8 @@ void inject_resolver__exit(struct inject_resolver *resolver)
 }
 
 /*
- * Sorting holds the others back by a round, but not a record that came too
- * late. One more round keeps a reader from moving that ahead of them.
+ * A record that came too late to be sorted is written after newer ones. End the
+ * round before it, or else a reader would sort it ahead of them.
  */
 int inject_resolver__keep_order(struct inject_resolver *resolver, const struct perf_sample *sample)
 {
@@ -136,7 +136,7 @@ int inject_resolver__mapping(struct inject_resolver *resolver, union perf_event 
 		return err;
 
 	/* The machine tells the binaries at one path apart by their IDs. */
-	if (!mapping.in_kernel && mapping.binary && inject_binary__shares_path(mapping.binary))
+	if (!mapping.in_kernel && mapping.binary && mapping.binary->path->is_shared)
 		event = (void *)inject_ids__rewrite(resolver->ids, event, mapping.binary);
 
 	err = event->header.type == PERF_RECORD_MMAP ?
@@ -163,7 +163,7 @@ static int write_mapping(const struct perf_tool *tool, union perf_event *event,
 	return data_stage__emit(resolver->ids->stage, event);
 }
 
-/* It has the time and the ID of the sample that needs it, and goes just ahead of that. */
+/* Write a mapping that was held back, ahead of the first sample in it and with its time. */
 static void release_mapping(struct inject_resolver *resolver, struct map *map,
 			    struct inject_binary *binary)
 {
@@ -180,7 +180,7 @@ static void release_mapping(struct inject_resolver *resolver, struct map *map,
 					      sample.pid, sample.tid, map__start(map),
 					      map__size(map), map__pgoff(map), id ?: &none,
 					      map__prot(map), map__flags(map),
-					      binary ? inject_binary__path(binary) :
+					      binary ? binary->path->name :
 						       dso__long_name(map__dso(map)));
 }
 

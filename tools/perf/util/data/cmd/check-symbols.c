@@ -10,6 +10,8 @@
 #include "gaps.h"
 #include "print.h"
 #include "util/binaries/finder.h"
+#include "util/binaries/go.h"
+#include "util/binaries/split-dwarf.h"
 #include "util/data/session/needs.h"
 #include "util/debug.h"
 #include "util/dso.h"
@@ -33,6 +35,8 @@ struct finding {
 	/* The file with its code or its names, and that with its lines if it is another */
 	const char	*file, *debug_file;
 	bool		names, unwind, lines;
+	/* Why its DWARF can't all be read, or NULL */
+	const char	*lines_reason;
 };
 
 static void look_at_files(struct dso *dso, struct finding *finding)
@@ -44,7 +48,8 @@ static void look_at_files(struct dso *dso, struct finding *finding)
 	if (!file)
 		return;
 	finding->file = file->path;
-	finding->lines = lines;
+	finding->lines_reason = dso__survey_dwarf(dso, /*fn=*/NULL, /*arg=*/NULL);
+	finding->lines = lines ? !finding->lines_reason : !!dso__pclntab(dso);
 	finding->unwind = (file->has_code && file->has_eh_frame) ||
 			  dso__source(dso, BINARY_SOURCE__DEBUG_FRAME);
 	if (lines && lines != file)
@@ -120,6 +125,7 @@ static void print_json(struct data_printer *printer, const struct data_needs *ne
 	data_printer__bool(printer, "names", finding->names);
 	data_printer__bool(printer, "unwind", finding->unwind);
 	data_printer__bool(printer, "lines", finding->lines);
+	data_printer__string(printer, "lines_reason", finding->lines_reason);
 	data_printer__close(printer, false);
 }
 
@@ -152,6 +158,7 @@ static void print_text(const struct data_needs *needs, const struct binary_need 
 	printf("%18s%-10s%s, %s, %s\n", "", "gives:", finding->names ? "names" : "no names",
 	       finding->unwind ? "unwind tables" : "no unwind tables",
 	       finding->lines ? "lines" : "no lines");
+	print_detail("because:", finding->lines_reason);
 }
 
 /* Print each need, and return the worst status. */
@@ -224,7 +231,7 @@ int data_check_symbols(const char *path, bool json)
 		printf("\n%" PRIu64 " samples; %s\n", needs->nr_samples,
 		       is_complete(needs, worst) ? "every binary is here" :
 		       "not all of them will have names that can be trusted");
-		data_gaps__print(needs, stdout);
+		data_gaps__print(needs, /*input=*/NULL, stdout);
 	}
 	verbose = max(verbose, 0);
 

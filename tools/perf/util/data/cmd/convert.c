@@ -96,15 +96,16 @@ int data_convert__to_perf(const struct data_convert_options *options)
 	if (compat)
 		source = data_compat__new(source, &version);
 
+	if (source)
+		data_output__keep_kcore(&output, merge ? data_merge__kernel_input(merge) :
+							 file.files->path);
 	err = source ? open_output(&output) : -EINVAL;
 	if (!err)
 		err = data_output__write(&output, source);
 	if (!err)
 		err = data_output__commit(&output);
-	if (!err)
-		data_output__warn_of_kcore(&output);
-	if (!err && !merge)
-		bundle__warn_of_binaries(file.files);
+	if (!err && (merge ? data_merge__has_bundle(merge) : folder__is_bundle(file.files->folder)))
+		data_output__warn_of_binaries(&output);
 	if (!err && compat)
 		data_compat__report(source);
 

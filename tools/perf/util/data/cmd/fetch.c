@@ -98,12 +98,14 @@ static bool fetch__one(struct fetch *fetch, struct dso *dso)
 	if (binary.kind == BINARY_KIND__VDSO)
 		flags |= BINARY_CACHE_VDSO;
 	if (!binary_files__lack(&files))
-		err = binary_cache__store(buildid_dir, resolved ?: binary.place.path, &files, flags);
+		err = binary_cache__store(buildid_dir, resolved ?: binary.place.path, &files,
+					  flags);
 	else if (binary.kind == BINARY_KIND__KERNEL)
 		err = cache_kallsyms(&binary.identity.id);
 
 	if (!err) {
-		fputs(binary_files__lack(&files) ? "kallsyms only" : where_found(files.program), stderr);
+		fputs(binary_files__lack(&files) ? "kallsyms only" : where_found(files.program),
+		      stderr);
 		fetch__describe_gaps(fetch, &files);
 	} else if (err == -ENOENT && binary_files__lack(&files)) {
 		fprintf(stderr, "not found%s%s", files.download_err ? ": " : "",

@@ -7,6 +7,7 @@
 #include "util/binaries/download.h"
 #include "util/binaries/finder.h"
 #include "util/binaries/warning.h"
+#include "util/data/io/problem.h"
 #include "util/data/io/text.h"
 #include "util/data/session/needs.h"
 #include "util/debug.h"
@@ -119,7 +120,7 @@ static void print_cause(const struct binary_need *need, enum gap gap, FILE *out)
 	fputc('\n', out);
 }
 
-void data_gaps__print(const struct data_needs *needs, FILE *out)
+void data_gaps__print(const struct data_needs *needs, const char *input, FILE *out)
 {
 	u64 nr = data_gaps__nr_addresses(needs);
 	bool has_gap[GAP__MAX] = {};
@@ -129,7 +130,10 @@ void data_gaps__print(const struct data_needs *needs, FILE *out)
 	    data_needs__percent(needs, nr - needs->nr_stray) <= TOLERATED_PERCENT)
 		return;
 
-	fprintf(out, "%.1f%% of the samples will show as addresses:\n", data_needs__percent(needs, nr));
+	if (input)
+		fprintf(out, "%s: ", data_input_name(input));
+	fprintf(out, "%.1f%% of the samples will show as addresses:\n",
+		data_needs__percent(needs, nr));
 	for (size_t i = 0; i < needs->nr; i++) {
 		const struct binary_need *need = needs->list[i];
 		double percent = data_needs__percent(needs, binary_need__nr_addresses(need));

@@ -26,7 +26,10 @@ u64 data_gaps__nr_addresses(const struct data_needs *needs);
 /* Return whether the profile is complete. */
 bool data_gaps__is_complete(const struct data_needs *needs);
 
-/* Print the shares, their causes and the next steps to @out, unless there is little to say. */
-void data_gaps__print(const struct data_needs *needs, FILE *out);
+/*
+ * Print the shares, their causes and the next steps to @out, unless there is little
+ * to say. @input is the name of the recording, or NULL if there is only one.
+ */
+void data_gaps__print(const struct data_needs *needs, const char *input, FILE *out);
 
 #endif /* __PERF_DATA_CMD_GAPS_H */

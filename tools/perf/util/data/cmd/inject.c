@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "util/binaries/bundle.h"
 #include "util/data.h"
 #include "util/data/format/describe.h"
 #include "util/data/format/event-names.h"
@@ -21,11 +20,7 @@ int inject_list__open(struct inject_list *list, const char *path, bool force)
 {
 	list->files = data_files__open(path, force, &list->problems);
 	list->source = data_native__open(list->files, &list->problems);
-	if (!list->source)
-		return -EINVAL;
-
-	bundle__warn_of_binaries(list->files);
-	return 0;
+	return list->source ? 0 : -EINVAL;
 }
 
 void inject_list__exit(struct inject_list *list)

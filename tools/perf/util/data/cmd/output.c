@@ -13,9 +13,11 @@
 
 #include "signals.h"
 #include "util/data.h"
+#include "util/data/io/files.h"
 #include "util/data/io/problem.h"
 #include "util/data/io/progress.h"
 #include "util/debug.h"
+#include "util/path.h"
 #include "util/shortage.h"
 #include "util/symbol.h"
 #include "util/util.h"
@@ -90,12 +92,38 @@ static bool is_placeholder(const char *path)
 	return !lstat(path, &st) && (stat(path, &st) || (!st.st_size && !S_ISDIR(st.st_mode)));
 }
 
+static void ignore_problem(struct data_problems *problems __maybe_unused,
+			   const struct data_problem *problem __maybe_unused)
+{
+}
+
+static bool is_archive_with_files(const char *path)
+{
+	struct data_problems problems = { .report = ignore_problem };
+	struct data_files *files = NULL;
+	bool is;
+
+	if (is_regular_file(path) || data_files__is_unpacked_bundle(path))
+		files = data_files__adopt(path, /*fd=*/-1, /*is_dir=*/false,
+					  /*skips_binaries=*/true, &problems);
+	is = files && files->folder && strcmp(files->path, path) &&
+	     !strcmp(perf_basename(files->path), DATA_BUNDLED_RECORDING);
+	data_files__delete(files);
+	return is;
+}
+
 int data_output__open(struct data_output *output)
 {
 	bool is_stdout = !strcmp(output->path, "-");
 
 	/* Have a file size limit reported like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
+
+	/* The second such run would take away the .old file, and with it the binaries. */
+	if (!is_stdout && !output->is_bundle && is_archive_with_files(output->path))
+		return data_fail(-EEXIST,
+				 "%s is a bundle, and a recording alone would replace it: name another output",
+				 output->path);
 
 	if (is_stdout)
 		output->fd = dup(STDOUT_FILENO);
@@ -139,13 +167,27 @@ static const char *input_at(const struct data_output *output, size_t index)
 	return index ? output->more_inputs[index - 1] : output->input_path;
 }
 
-void data_output__warn_of_kcore(const struct data_output *output)
+void data_output__keep_kcore(struct data_output *output, const char *input)
 {
-	for (size_t i = 0; i <= output->nr_more_inputs; i++) {
-		if (has_kcore_dir(input_at(output, i)))
-			pr_warning("Warning: %s/kcore_dir is not copied: give its kallsyms to --kallsyms\n",
-				   input_at(output, i));
+	if (strcmp(output->path, "-") && has_kcore_dir(input)) {
+		output->is_dir = true;
+		output->kcore_from = input;
 	}
+}
+
+/* The paths go through the environment, so that the shell does not interpret them. */
+int data_output__copy_in(const struct data_output *output, const char *from, const char *command)
+{
+	pr_debug("%s\n", command);
+	if (setenv("FROM", from, 1) || setenv("TO", output->tmp_path, 1) || system(command))
+		return data_fail(-EIO, "%s: can't copy its kcore_dir", from);
+	return 0;
+}
+
+void data_output__warn_of_binaries(const struct data_output *output)
+{
+	pr_warning("Warning: the input is a bundle, and %s gets only its recording; a name such as out.tar.zst asks for a bundle\n",
+		   output_name(output));
 }
 
 static bool holds(const char *path, const char *input_path)
@@ -215,6 +257,9 @@ int data_output__commit(struct data_output *output)
 		return fail(output);
 	/* It may lack a binary or an ID for no better reason than that. */
 	err = shortage__report();
+	if (!err && output->kcore_from)
+		err = data_output__copy_in(output, output->kcore_from,
+					   "cp -r -n -- \"$FROM\"/kcore_dir* \"$TO\"");
 	if (err || !output->is_unfinished)
 		return err;
 

@@ -25,6 +25,10 @@ struct data_output {
 	size_t		nr_more_inputs;
 	/* Make a directory, with the recording in its file "data" */
 	bool		is_dir;
+	/* The folder of a recording whose kcore_dir goes into that directory, or NULL */
+	const char	*kcore_from;
+	/* Only a bundle may replace one. */
+	bool		is_bundle;
 	/* As among the writer's options */
 	int		zstd_level;
 
@@ -56,8 +60,14 @@ int data_output__ended(const struct data_output *output, int err);
 /* Give the output its name. Returns 0, or a negative errno after a message. */
 int data_output__commit(struct data_output *output);
 
-/* Say so if the input has a kcore_dir, which an output that is one file lacks. */
-void data_output__warn_of_kcore(const struct data_output *output);
+/* Before it is opened, make @output a directory if the recording @input has a kcore_dir. */
+void data_output__keep_kcore(struct data_output *output, const char *input);
+
+/* Run the shell's @command, with @from as $FROM and the output's directory as $TO. */
+int data_output__copy_in(const struct data_output *output, const char *from, const char *command);
+
+/* Tell the user that @output has none of the binaries of the bundle that it was made from. */
+void data_output__warn_of_binaries(const struct data_output *output);
 
 /* Close @output, and take it away if it was not committed. */
 void data_output__close(struct data_output *output);

@@ -1,17 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The part of 'perf data pack --names-only' that cuts the collected files down. */
+/* 'perf data pack --names-only': a bundle that holds only what the profile shows. */
 #ifndef __PERF_DATA_CMD_PACK_NAMES_H
 #define __PERF_DATA_CMD_PACK_NAMES_H
 
-struct data_needs;
+struct pack_folder;
 
-/*
- * Cut each ELF file below @folder down to its symbol tables. A file is replaced and
- * never changed, since it may be a hard link. Returns 0, or a negative errno after a message.
- */
-int data_pack__cut_binaries(const char *folder);
-
-/* Do the same to the file @kallsyms, keeping the symbols of the kernel addresses in @needs. */
-int data_pack__cut_kallsyms(const char *kallsyms, const struct data_needs *needs);
+/* Fill the empty @folder from the bundle in @full. Returns 0, or an error that is reported. */
+int pack_names(struct pack_folder *full, struct pack_folder *folder);
 
 #endif /* __PERF_DATA_CMD_PACK_NAMES_H */

@@ -9,8 +9,6 @@
 #include <linux/string.h>
 
 #include "util/data/format/fields.h"
-#include "util/data/format/layout.h"
-#include "util/data/format/recording.h"
 #include "util/data/session/needs.h"
 #include "util/data/stage/stage.h"
 #include "util/event.h"
@@ -64,59 +62,24 @@ struct data_source *data_jitdump_watch__new(struct data_source *input, bool *fou
 	return pack_stage__new(input, &ops, (struct pack_stage) { .found_jitdump = found });
 }
 
-/*
- * The command line has the arguments of the program, which may be as secret as its
- * stack. What this perf does not know may hold anything.
- */
-static bool is_private_feature(u64 feature)
+static int refuse_aux(struct data_stage *stage, struct data_span *span)
 {
-	return feature == HEADER_BPF_PROG_INFO || feature == HEADER_BPF_BTF ||
-	       feature == HEADER_CMDLINE || feature >= HEADER_LAST_FEATURE;
-}
-
-static int drop_code(struct data_stage *stage, struct data_span *span)
-{
-	const union perf_event *event = span->bytes;
-
-	switch (span->header.type) {
-	case PERF_RECORD_AUXTRACE_INFO:
-	case PERF_RECORD_AUXTRACE:
-		return data_fail(-EINVAL,
-				 "%s: --names-only drops the code that its AUX data needs; run 'perf inject --itrace --strip' first",
-				 stage->source.name);
-	case PERF_RECORD_HEADER_FEATURE:
-		if (is_private_feature(event->feat.feat_id))
-			return DATA_STAGE_TAKEN;
+	if (span->header.type != PERF_RECORD_AUXTRACE_INFO &&
+	    span->header.type != PERF_RECORD_AUXTRACE)
 		return DATA_STAGE_PASS;
-	case PERF_RECORD_TEXT_POKE:
-		return DATA_STAGE_TAKEN;
-	default:
-		return data_layout__record(span->header.type) ? DATA_STAGE_PASS : DATA_STAGE_TAKEN;
-	}
+	return data_fail(-EINVAL,
+			 "%s: --names-only drops the code that its AUX data needs; run 'perf inject --itrace --strip' first",
+			 stage->source.name);
 }
 
-static int drop_private_features(struct data_stage *stage)
-{
-	for (int feature = 0; feature < HEADER_FEAT_BITS; feature++) {
-		if (is_private_feature(feature))
-			data_recording__clear_feature(stage->source.recording, feature);
-	}
-	return 0;
-}
-
-struct data_source *data_no_code__new(struct data_source *input)
+struct data_source *data_no_aux__new(struct data_source *input)
 {
 	static const struct data_stage_ops ops = {
-		.take	= drop_code,
-		.finish	= drop_private_features,
+		.take	= refuse_aux,
 		.delete	= pack_stage__delete,
 	};
-	struct data_source *source = pack_stage__new(input, &ops, (struct pack_stage) {});
 
-	/* A writer may copy the features at the start or at the end. */
-	if (source)
-		drop_private_features(container_of(source, struct data_stage, source));
-	return source;
+	return pack_stage__new(input, &ops, (struct pack_stage) {});
 }
 
 static const struct binary_need *find_moved(const struct data_needs *needs,
@@ -125,10 +88,10 @@ static const struct binary_need *find_moved(const struct data_needs *needs,
 	struct binary_identity identity;
 
 	binary_identity__init(&identity, event);
-	for (size_t i = 0; i < needs->nr && identity.inode; i++) {
+	for (size_t i = 0; i < needs->nr && !identity.id.size; i++) {
 		const struct binary_need *need = needs->list[i];
 
-		if (need->nr_ahead && !strcmp(need->binary.place.path, event->mmap2.filename) &&
+		if (need->nr_ahead && !strcmp(need->binary.place.path, data_mapping__path(event)) &&
 		    !binary_identity__is_other_file(&need->binary.identity, &identity))
 			return need;
 	}
@@ -142,8 +105,9 @@ static int move_mapping(struct data_stage *stage, struct data_span *span)
 	void *moved;
 	int err;
 
-	if (span->header.type == PERF_RECORD_MMAP2)
-		need = find_moved(container_of(stage, struct pack_stage, stage)->needs, span->bytes);
+	if (span->header.type == PERF_RECORD_MMAP || span->header.type == PERF_RECORD_MMAP2)
+		need = find_moved(container_of(stage, struct pack_stage, stage)->needs,
+				  span->bytes);
 	if (!need)
 		return DATA_STAGE_PASS;
 

@@ -11,11 +11,8 @@ struct data_source;
 /* Change nothing, and set *@found if a process has a jitdump that is yet to be injected. */
 struct data_source *data_jitdump_watch__new(struct data_source *input, bool *found);
 
-/*
- * Drop the recording's own code, its command line, and records and features of unknown
- * type. Fails on AUX data, which needs code.
- */
-struct data_source *data_no_code__new(struct data_source *input);
+/* Change nothing, but fail on AUX data, which can't be decoded without the code. */
+struct data_source *data_no_aux__new(struct data_source *input);
 
 /* Give the mappings of each of @needs the path that binary_need__bundled_path() has for it. */
 struct data_source *data_bundled_paths__new(struct data_source *input,

@@ -78,7 +78,7 @@ static bool would_change(const char *output, const char *path)
 	return !strncmp(in, out, len) && strchr("/", in[len]) && strchr("/", out[len]);
 }
 
-static int check_output(const struct data_repair_options *options)
+int data_repair__check_output(const struct data_repair_options *options)
 {
 	if (!strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		return data_fail(-EINVAL,
@@ -217,6 +217,18 @@ static int open_damaged(struct repair *repair)
 	return -EINVAL;
 }
 
+static int open_source(struct repair *repair)
+{
+	struct opened *input = &repair->input;
+
+	repair->is_damaged = !input->files->first.seekable || has_errors(input->files);
+	if (repair->is_damaged)
+		return open_damaged(repair);
+
+	input->source = data_checked__new(input->files, &input->problems, DATA_DAMAGE_FAILS);
+	return input->source ? 0 : -EINVAL;
+}
+
 static int open_input(struct repair *repair)
 {
 	const struct data_repair_options *options = repair->options;
@@ -231,15 +243,7 @@ static int open_input(struct repair *repair)
 	/* The input is read more than once. But what is no recording may have no end. */
 	if (options->like || data_files__have_magic(input->files))
 		err = data_files__spool(input->files, &input->problems);
-	if (err)
-		return err;
-
-	repair->is_damaged = !input->files->first.seekable || has_errors(input->files);
-	if (repair->is_damaged)
-		return open_damaged(repair);
-
-	input->source = data_checked__new(input->files, &input->problems, DATA_DAMAGE_FAILS);
-	return input->source ? 0 : -EINVAL;
+	return err ?: open_source(repair);
 }
 
 /* Put the stages that mend the input behind its source. */
@@ -264,8 +268,10 @@ static int add_stages(struct repair *repair)
 static int write_output(struct repair *repair)
 {
 	struct data_source *source = repair->input.source;
-	int err = data_output__open(&repair->output);
+	int err;
 
+	data_output__keep_kcore(&repair->output, repair->input.files->path);
+	err = data_output__open(&repair->output);
 	if (!err)
 		err = data_output__write(&repair->output, source);
 	report_range(repair);
@@ -289,23 +295,25 @@ static void report_totals(const struct repair *repair)
 	for (int feature = 0; feature < HEADER_FEAT_BITS; feature++)
 		nr_features += recording->features[feature].bytes && feature != HEADER_DIR_FORMAT;
 
-	data_output__warn_of_kcore(&repair->output);
-	bundle__warn_of_binaries(repair->input.files);
+	if (folder__is_bundle(repair->input.files->folder))
+		data_output__warn_of_binaries(&repair->output);
 	pr_info("%s: kept %" PRIu64 " samples in %" PRIu64 " records, and %d features; ",
 		repair->output.path, repair->kept.nr_samples, repair->kept.nr_records, nr_features);
 	pr_info("dropped %" PRIu64 " bytes in %" PRIu64 " range%s\n", repair->dropped_size,
 		repair->nr_ranges, repair->nr_ranges == 1 ? "" : "s");
 }
 
-int data_repair__salvage(struct data_files *files, const struct data_writer_options *writer)
+int data_repair__salvage(const struct data_repair_options *options, struct data_files *files,
+			 const struct data_writer_options *writer)
 {
-	const struct data_repair_options options = { .input = files->name };
-	struct repair repair = { .options = &options, .input.files = files, .will_unwind = true };
+	struct repair repair = { .options = options, .input.files = files, .will_unwind = true };
 	struct opened *input = &repair.input;
 	int err;
 
 	input->problems.report = data_problems__report_fatal;
-	err = open_damaged(&repair);
+	err = options->like ? read_like(&repair) : 0;
+	if (!err)
+		err = open_source(&repair);
 	if (!err)
 		err = add_stages(&repair);
 	if (!err)
@@ -316,6 +324,7 @@ int data_repair__salvage(struct data_files *files, const struct data_writer_opti
 				input->source->name);
 
 	data_source__delete(input->source);
+	close_recording(&repair.like);
 	return err;
 }
 
@@ -326,7 +335,7 @@ int data_repair(const struct data_repair_options *options)
 		.output		= { .path = options->output, .input_path = options->input,
 				    .fd = -1 },
 	};
-	int err = check_output(options);
+	int err = data_repair__check_output(options);
 
 	data_output__prepare(&repair.output);
 	if (!err && options->like)

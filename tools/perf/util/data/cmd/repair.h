@@ -19,10 +19,14 @@ struct data_repair_options {
 /* Run the command. Returns 0, or a negative errno after a message. */
 int data_repair(const struct data_repair_options *options);
 
+/* Return 0 if the output can be written with no change to an input, or -EINVAL after a message. */
+int data_repair__check_output(const struct data_repair_options *options);
+
 /*
- * Write what is intact in the damaged, seekable @files with @writer, for a caller that
- * will unwind its stacks. Returns 0, or a negative errno. Only -EINTR has had no message.
+ * Write what is intact in the seekable @files with @writer, for a caller that will
+ * unwind its stacks. Returns 0, or a negative errno. Only -EINTR has had no message.
  */
-int data_repair__salvage(struct data_files *files, const struct data_writer_options *writer);
+int data_repair__salvage(const struct data_repair_options *options, struct data_files *files,
+			 const struct data_writer_options *writer);
 
 #endif /* __PERF_DATA_CMD_REPAIR_H */

@@ -46,7 +46,7 @@ static int give_pause(struct data_checked *checked, struct data_span *span)
 	return err ? err : 1;
 }
 
-/* Nearly all of a recording is samples in a row, which the quick look can vouch for. */
+/* Most records are samples in a row. The quick look of format/sample.h checks those. */
 static bool give_samples(struct data_checked *checked, struct data_span *span)
 {
 	struct data_reader *reader = &checked->reader;

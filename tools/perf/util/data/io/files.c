@@ -203,6 +203,16 @@ static void find_bundle_around(struct data_files *files)
 		zfree(&files->folder);
 }
 
+static void tell_of_lost_samples(const struct data_files *files, struct data_problems *problems)
+{
+	char mark[PATH_MAX];
+
+	path__join(mark, sizeof(mark), files->folder, DATA_SALVAGED_MARK);
+	if (is_regular_file(mark) && data_stamp__matches(files->folder, files->first.fd))
+		data_problems__add(problems, DATA_PROBLEM_SALVAGED, files->name, 0,
+				   "it was packed from a damaged recording, and lacks the samples that were lost");
+}
+
 static int open_all(struct data_files *files, int fd, struct data_problems *problems)
 {
 	char path[PATH_MAX];
@@ -221,6 +231,8 @@ static int open_all(struct data_files *files, int fd, struct data_problems *prob
 
 	if (!files->is_dir && !files->folder)
 		find_bundle_around(files);
+	if (!files->is_dir && files->folder)
+		tell_of_lost_samples(files, problems);
 	files->total_size += files->first.size;
 	return is_file_format(files) ? data_files__spool(files, problems) : 0;
 }

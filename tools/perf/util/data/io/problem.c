@@ -25,6 +25,7 @@ static const struct data_problem_kind kinds[] = {
 	KIND(NOT_PERF_DATA, "not-perf-data", FATAL, .advice = "name a file that perf recorded"),
 	KIND(CANT_UNPACK, "cant-unpack", FATAL, .advice = "unpack it by hand, if you trust it"),
 	KIND(BAD_ARCHIVE, "bad-archive", ERROR),
+	KIND(SALVAGED, "salvaged", ERROR),
 	KIND(BAD_HEADER, "bad-header", ERROR),
 	KIND(BAD_ATTR, "bad-attr", ERROR),
 	KIND(UNFINISHED, "unfinished", ERROR),

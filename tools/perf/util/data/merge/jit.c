@@ -78,8 +78,10 @@ int merge_jit__settle(struct data_merge *merge)
 			const struct claim *claim = data_table__find(&claims, row->key, 0);
 			bool *is_doubtful = (void *)row->value;
 
-			*is_doubtful = merge->loses_dates || is_elsewhere(merge, run) || !claim ||
-				       claim->is_disputed;
+			/* A map that an earlier merge has named can't be moved. */
+			if (!merge->moves_jit_maps)
+				*is_doubtful = merge->loses_dates || is_elsewhere(merge, run) ||
+					       !claim || claim->is_disputed;
 			if (*is_doubtful && !doubted)
 				doubted = run;
 		}
@@ -87,7 +89,7 @@ int merge_jit__settle(struct data_merge *merge)
 	data_table__clear(&claims);
 
 	if (!err && doubted)
-		pr_warning("Warning: JIT code will show as addresses where /tmp/perf-PID.map may be that of another run or host, first in %s; 'perf inject --jit' before the merge keeps its names\n",
+		pr_warning("Warning: JIT code will show as addresses where /tmp/perf-PID.map may be that of another run or host, first in %s; merge the bundles of the inputs with 'perf data pack' to keep its names\n",
 			   doubted->name);
 	return err;
 }

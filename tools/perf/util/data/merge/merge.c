@@ -128,7 +128,7 @@ static int add_input(struct data_merge *merge, struct merge_input *input)
 	if (!err) {
 		bool is_foreign = data_native__recorded(source)->foreign;
 
-		bundle__warn_of_binaries(input->file.files);
+		merge->has_bundle |= folder__is_bundle(input->file.files->folder);
 		input->is_big_endian = is_foreign != host_is_bigendian();
 		err = add_description(merge, input, source->recording, &naming);
 	}
@@ -159,7 +159,8 @@ static int plan(struct data_merge *merge)
 	return err;
 }
 
-static int name_inputs(struct data_merge *merge, const char *const *names, size_t nr, bool force)
+static int name_inputs(struct data_merge *merge, const char *const *paths, const char *const *names,
+		       size_t nr, bool force)
 {
 	bool has_stdin = false;
 
@@ -179,14 +180,16 @@ static int name_inputs(struct data_merge *merge, const char *const *names, size_
 		merge->order[i] = input;
 		input->name = data_input_name(names[i]);
 		input->index = i;
-		data_file_origin__init(&input->file, names[i], force);
+		data_file_origin__init(&input->file, paths[i], force);
+		input->file.will_unwind = merge->moves_jit_maps;
 		data_table__init(&input->counters, sizeof(struct merge_counter));
 		data_table__init(&input->binaries, sizeof(struct merge_binary));
 	}
 	return 0;
 }
 
-struct data_merge *data_merge__new(const char *const *names, size_t nr, bool force)
+static struct data_merge *merge__new(const char *const *paths, const char *const *names, size_t nr,
+				     bool force)
 {
 	struct data_merge *merge = zalloc(sizeof(*merge));
 
@@ -196,6 +199,7 @@ struct data_merge *data_merge__new(const char *const *names, size_t nr, bool for
 	}
 
 	merge->origin.open = merge__open;
+	merge->moves_jit_maps = paths != names;
 	merge->groups = (struct strbuf)STRBUF_INIT;
 	merge->tracing_copies = (struct strbuf)STRBUF_INIT;
 	INIT_LIST_HEAD(&merge->runs);
@@ -205,10 +209,21 @@ struct data_merge *data_merge__new(const char *const *names, size_t nr, bool for
 	data_table__init(&merge->tracepoint_ids, 0);
 	data_table__init(&merge->paths, sizeof(char *));
 
-	if (!name_inputs(merge, names, nr, force) && !plan(merge))
+	if (!name_inputs(merge, paths, names, nr, force) && !plan(merge))
 		return merge;
 	data_merge__delete(merge);
 	return NULL;
+}
+
+struct data_merge *data_merge__new(const char *const *names, size_t nr, bool force)
+{
+	return merge__new(names, names, nr, force);
+}
+
+struct data_merge *data_merge__of_bundles(const char *const *paths, const char *const *names,
+					  size_t nr)
+{
+	return merge__new(paths, names, nr, /*force=*/true);
 }
 
 void data_merge__delete(struct data_merge *merge)
@@ -238,4 +253,29 @@ void data_merge__delete(struct data_merge *merge)
 struct data_origin *data_merge__origin(struct data_merge *merge)
 {
 	return &merge->origin;
+}
+
+bool data_merge__has_bundle(const struct data_merge *merge)
+{
+	return merge->has_bundle;
+}
+
+const char *data_merge__kernel_input(const struct data_merge *merge)
+{
+	for (size_t i = 0; i < merge->nr_inputs; i++) {
+		const struct merge_kernel *kernel = &merge->inputs[i].run->kernel;
+
+		if (kernel->is_kept && !kernel->moves)
+			return merge->inputs[i].file.name;
+	}
+	return merge->inputs[0].file.name;
+}
+
+u32 data_merge__jit_map_pid(const struct data_merge *merge, size_t index, u32 pid)
+{
+	const struct merge_run *run = merge->inputs[index].run;
+	const bool *is_doubtful = data_table__find(&run->jit_maps, pid, 0);
+	const u64 *renumbered = data_table__find(&run->new_tasks, pid, 0);
+
+	return is_doubtful && *is_doubtful ? 0 : renumbered ? *renumbered : pid;
 }

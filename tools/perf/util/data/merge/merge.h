@@ -19,6 +19,22 @@ struct data_merge;
  */
 struct data_merge *data_merge__new(const char *const *names, size_t nr, bool force);
 
+/*
+ * Do the same for the recordings at @paths, which messages call @names. The caller has
+ * their JIT maps, and puts each where data_merge__jit_map_pid() says.
+ */
+struct data_merge *data_merge__of_bundles(const char *const *paths, const char *const *names,
+					  size_t nr);
+
+/* Return the pid that names the JIT map of @pid in input number @index, or 0 if it is dropped. */
+u32 data_merge__jit_map_pid(const struct data_merge *merge, size_t index, u32 pid);
+
+/* Return the name of an input that has the kernel where the result has it. */
+const char *data_merge__kernel_input(const struct data_merge *merge);
+
+/* Return whether an input is a bundle. */
+bool data_merge__has_bundle(const struct data_merge *merge);
+
 /* Free @merge, which may be NULL, once its sources are deleted. */
 void data_merge__delete(struct data_merge *merge);
 

@@ -211,6 +211,10 @@ struct data_merge {
 	const struct merge_input *arch_input;
 	/* An input has a time of day and the result has none, so files can't be dated. */
 	bool			loses_dates;
+	/* The JIT maps go along with the result, each under the new pid of its process. */
+	bool			moves_jit_maps;
+	/* An input is a bundle. */
+	bool			has_bundle;
 	/* The inputs disagree on which CPU is in which core and socket. */
 	bool			mixes_topologies;
 	/* The features whose differences have been warned of */

@@ -312,7 +312,8 @@ static void rewrite_mapping(struct merge_rewriter *rewriter, const union perf_ev
 		trailer->offset = format_mmap2(event, "//anon", out);
 		out->header.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
 		out->mmap2.prot &= ~PROT_EXEC;
-	} else if (jit_pid && out->mmap.pid != event->mmap.pid) {
+	} else if (jit_pid && out->mmap.pid != event->mmap.pid &&
+		   !rewriter->merge->moves_jit_maps) {
 		/* The file has addresses, not offsets. The inode tells the processes apart. */
 		scnprintf(map_name, sizeof(map_name), "/tmp/perf-%u.map", jit_pid);
 		trailer->offset = format_mmap2(event, map_name, out);

@@ -5,6 +5,7 @@
 #include <linux/kernel.h>
 
 #include "plan.h"
+#include "util/binaries/jit-memory.h"
 #include "util/data/format/build-id-entry.h"
 
 struct scan {
@@ -129,8 +130,13 @@ static int see_mapping(struct scan *scan, const union perf_event *event)
 	int err = merge_binaries__see_mapping(scan->merge, scan->run, event);
 	u32 jit_pid = merge_jit__pid(event);
 
-	if (!err && jit_pid)
-		err = min(data_table__add(&scan->run->jit_maps, jit_pid, 0), 0);
+	if (!err && jit_pid) {
+		bool *is_doubtful = data_table__get(&scan->run->jit_maps, jit_pid, 0);
+
+		if (!is_doubtful)
+			return -ENOMEM;
+		*is_doubtful |= !mapping__is_jit_memory(event);
+	}
 	if (err || (event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL)
 		return err;
 	return merge_kernel__see(&scan->run->kernel, event);

@@ -259,7 +259,7 @@ static int choose_way(struct session_input *input)
 	input->files->is_skimmed = true;
 	while ((ret = data_source__next(input->source, &span)) > 0) {
 		data_provenance__see(&input->provenance, input->source->recording, &span);
-		/* Only what has come straight from the file is lent. */
+		/* A lent span comes straight from the file, so no stage has changed it. */
 		if (span.is_lent && !span.was_packed && !data_header__is_container(&span.header))
 			changed -= span.size;
 		if (span.header.type == PERF_RECORD_AUXTRACE && span.kind == DATA_SPAN_RECORD) {
@@ -552,8 +552,8 @@ static int pull(struct session_input *input, struct data_span *span)
 		data_provenance__see(&input->provenance, input->source->recording, span);
 		if (input->data->is_pipe && !input->is_fed)
 			jit_wait__see(&input->jit_pids, span);
-	} while (span->header.type == PERF_RECORD_FINISHED_ROUND && span->kind == DATA_SPAN_RECORD &&
-		 waits_for_jit_map(input));
+	} while (span->header.type == PERF_RECORD_FINISHED_ROUND &&
+		 span->kind == DATA_SPAN_RECORD && waits_for_jit_map(input));
 	return ret;
 }
 

@@ -14,6 +14,7 @@
 #include "util/binaries/jit-memory.h"
 #include "util/data.h"
 #include "util/data/io/problem.h"
+#include "util/data/stage/table.h"
 #include "util/dso.h"
 #include "util/machine.h"
 #include "util/map.h"
@@ -37,6 +38,8 @@ struct census {
 	struct perf_data			data;
 	/* From a dso to its struct counted_need */
 	struct data_table			by_dso;
+	/* A set of the symbols that are in some need's list of functions */
+	struct data_table			functions;
 	bool					has_aux_data;
 	int					err;
 };
@@ -47,7 +50,8 @@ static bool has_file(struct dso *dso)
 	const char *name = dso__long_name(dso);
 
 	if (dso__kernel(dso))
-		return dso__binary_type(dso) == DSO_BINARY_TYPE__KALLSYMS || dso__is_object_file(dso);
+		return dso__binary_type(dso) == DSO_BINARY_TYPE__KALLSYMS ||
+		       dso__is_object_file(dso);
 	return dso__is_vdso(dso) ||
 	       (name[0] == '/' && !is_anon_memory(name) && !is_no_dso_memory(name));
 }
@@ -143,6 +147,15 @@ static void hit_map(struct map_hits *hits, struct map *map, enum address_use use
 		require(hits->arg, counted);
 }
 
+static void list_function(struct census *census, struct binary_need *need, struct map *map, u64 ip)
+{
+	struct symbol *sym = map__find_symbol(map, map__map_ip(map, ip));
+	int is_new = sym ? data_table__add(&census->functions, (uintptr_t)sym, 0) : 0;
+
+	if (is_new < 0 || (is_new && strbuf_add(&need->functions, &sym, sizeof(sym))))
+		census->err = -ENOMEM;
+}
+
 static void count_own_address(struct census *census, struct perf_sample *sample,
 			      struct machine *machine)
 {
@@ -161,6 +174,8 @@ static void count_own_address(struct census *census, struct perf_sample *sample,
 	if (counted) {
 		require(census, counted);
 		counted->need.nr_samples++;
+		if (census->options->list_functions)
+			list_function(census, &counted->need, map, sample->ip);
 		if (!in_kernel) {
 			struct symbol *sym = map__find_symbol(map, map__map_ip(map, sample->ip));
 
@@ -172,32 +187,6 @@ static void count_own_address(struct census *census, struct perf_sample *sample,
 	}
 	map__put(map);
 	thread__put(thread);
-}
-
-static void list_kernel_address(void *arg, bool in_kernel, u64 address,
-				enum address_use use __maybe_unused)
-{
-	struct census *census = arg;
-
-	if (in_kernel && data_table__add(&census->needs.kernel_addresses, address, 0) < 0)
-		census->err = -ENOMEM;
-}
-
-static void list_kernel_addresses(struct census *census, struct perf_sample *sample,
-				  struct machine *machine)
-{
-	const struct sample_addresses addresses = sample_addresses__of(sample, PERF_RECORD_SAMPLE);
-
-	sample_addresses__for_each(&addresses, list_kernel_address, census);
-
-	/* A tracepoint's field may hold an address that readers show as a name. */
-	for (size_t at = 0; at + sizeof(u64) <= sample->raw_size; at += sizeof(u64)) {
-		u64 address = data_field__u64(sample->raw_data + at);
-		struct map *map = maps__find(machine__kernel_maps(machine), address);
-
-		list_kernel_address(census, map, address, ADDRESS_USE__DATA);
-		map__put(map);
-	}
 }
 
 static int process_sample(const struct perf_tool *tool, union perf_event *event,
@@ -214,8 +203,6 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event,
 	if (sample->ip && (sample->cpumode == PERF_RECORD_MISC_KERNEL ||
 			   sample->cpumode == PERF_RECORD_MISC_USER))
 		count_own_address(census, sample, machine);
-	if (census->options->list_kernel_addresses)
-		list_kernel_addresses(census, sample, machine);
 	census->err = census->err ?: err;
 	return census->err;
 }
@@ -254,8 +241,7 @@ static int compare_shares(const void *_a, const void *_b)
 
 static bool goes_by_inode(const struct binary_need *need)
 {
-	return need->binary.kind == BINARY_KIND__PROGRAM && !need->binary.identity.id.size &&
-	       need->binary.identity.inode;
+	return binary_need__goes_by_path(need) && need->binary.identity.inode;
 }
 
 /* Number the files with no ID among the @nr needs of one path. Returns whether there are two. */
@@ -344,7 +330,7 @@ struct data_needs *data_needs__find(const struct data_needs_options *options)
 	census->data.mode = PERF_DATA_MODE_READ;
 	census->data.force = true;
 	data_table__init(&census->by_dso, sizeof(struct counted_need));
-	data_table__init(&census->needs.kernel_addresses, /*value_size=*/0);
+	data_table__init(&census->functions, /*value_size=*/0);
 
 	if (read_recording(census)) {
 		data_needs__delete(&census->needs);
@@ -365,11 +351,12 @@ void data_needs__delete(struct data_needs *needs)
 		struct binary_need *need = (void *)row->value;
 
 		free((char *)need->binary.place.path);
+		strbuf_release(&need->functions);
 		map__put(need->map);
 		dso__put(need->dso);
 	}
 	data_table__clear(&census->by_dso);
-	data_table__clear(&needs->kernel_addresses);
+	data_table__clear(&census->functions);
 	binary_scan__close(&census->scan);
 	free(needs->list);
 	free(census);

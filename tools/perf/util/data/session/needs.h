@@ -13,7 +13,6 @@
 #define __PERF_DATA_SESSION_NEEDS_H
 
 #include "util/binaries/need.h"
-#include "util/data/stage/table.h"
 
 struct binary_finder;
 
@@ -23,7 +22,7 @@ struct data_needs_options {
 	const struct binary_finder	*finder;
 	/* Look at every frame of every sample. Without this, nr_stacks is too low. */
 	bool				count_stacks;
-	bool				list_kernel_addresses;
+	bool				list_functions;
 };
 
 struct data_needs {
@@ -35,8 +34,6 @@ struct data_needs {
 	u64			nr_samples;
 	/* The samples whose address is in no mapping of code */
 	u64			nr_stray;
-	/* A set of each that a sample has, if they were asked for */
-	struct data_table	kernel_addresses;
 	/* One of them has a nr_ahead. */
 	bool			has_shared_paths;
 	/* The recording is damaged, which has been reported. The rest is of what is intact. */

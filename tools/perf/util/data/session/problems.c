@@ -55,7 +55,7 @@ static void skipped_types__warn(struct skipped_types *skipped, const char *name,
 
 void perf_session__skip_record(struct perf_session *session, u32 type)
 {
-	/* What is simpleperf's own is of no use to any perf, so it is no news. */
+	/* No perf can use simpleperf's own records, so don't report them as unknown. */
 	if (!data_layout__simpleperf_record(type))
 		skipped_types__add(&session->problems->records, type);
 }
@@ -79,7 +79,7 @@ bool perf_session__has_trace_formats(struct perf_session *session __maybe_unused
 #ifdef HAVE_LIBTRACEEVENT
 	struct evsel *evsel;
 
-	/* A pipe's may be yet to come. */
+	/* In a pipe, the formats may be yet to come. */
 	if (perf_data__is_pipe(session->data))
 		return true;
 

@@ -55,7 +55,7 @@ int native_simpleperf__take_record(struct native_simpleperf *self, const struct 
 	const struct data_recording *in = self->stage->input->recording;
 	struct data_record record = data_span__record(span);
 
-	/* The description has what these say. */
+	/* The recording's description has taken in what these records say. */
 	if (in->is_by_simpleperf ? simpleperf__holds_tracing_data(&self->split, &record, in) :
 				   data_header__holds_tracing_data(&span->header))
 		return DATA_STAGE_TAKEN;

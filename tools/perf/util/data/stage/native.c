@@ -231,7 +231,7 @@ static bool is_short_mmap2(const struct data_native *native, const struct data_s
 	const u8 *bytes = span->bytes;
 	struct data_walk walk;
 
-	/* Nearly every record has a prot there, which is too small for a character. */
+	/* A short MMAP2 has its path where others have prot, whose value is below any letter. */
 	if (span->header.type != PERF_RECORD_MMAP2 ||
 	    bytes[offsetof(struct perf_record_mmap2, prot)] < ' ')
 		return false;

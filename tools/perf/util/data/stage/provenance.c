@@ -56,6 +56,15 @@ static void see_kernel_mapping(struct provenance *provenance, const union perf_e
 	see_kernel_id(provenance, &identity.id);
 }
 
+static void see_task(struct provenance *provenance, const union perf_event *event)
+{
+	if (event->header.type == PERF_RECORD_EXIT && event->fork.pid == event->fork.tid)
+		__set_bit(event->fork.pid % PROVENANCE_PIDS, provenance->exited);
+	if (event->header.type == PERF_RECORD_COMM &&
+	    (event->header.misc & PERF_RECORD_MISC_COMM_EXEC))
+		__set_bit(event->comm.pid % PROVENANCE_PIDS, provenance->started);
+}
+
 #define copy_string(to, recording, feature) \
 	strlcpy(to, data_recording__string(recording, feature) ?: "", sizeof(to))
 
@@ -104,7 +113,7 @@ void data_provenance__see(struct provenance *provenance, const struct data_recor
 	u32 type = span->header.type;
 	struct data_build_id entry;
 
-	/* A run is in order of time, but for where it crosses from one CPU's buffer to another's. */
+	/* A run of samples is nearly in order of time, so its two ends are enough. */
 	if (span->nr_samples) {
 		see_time(provenance, span->samples[0].time);
 		see_time(provenance, span->samples[span->nr_samples - 1].time);
@@ -123,6 +132,7 @@ void data_provenance__see(struct provenance *provenance, const struct data_recor
 		if (type != PERF_RECORD_COMM && type != PERF_RECORD_EXIT &&
 		    (span->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
 			see_kernel_mapping(provenance, span->bytes);
+		see_task(provenance, span->bytes);
 	}
 }
 

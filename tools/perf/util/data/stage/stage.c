@@ -82,7 +82,7 @@ int data_stage__pass_samples(struct data_stage *stage, const struct data_span *r
 void data_span__make_run(struct data_span *span, const struct data_recording *recording,
 			 struct data_sample *sample)
 {
-	/* Only a layout that is too new defeats the quick look. Its fields are then unknown. */
+	/* The peek fails only for a sample layout that is too new. Leave its fields unknown. */
 	if (!data_sample__peek(sample, recording, span->bytes))
 		*sample = (struct data_sample) {
 			.record	= span->bytes,

@@ -100,13 +100,6 @@ class NothingLost(Case):
         self.perf("data", "convert", "-i", "in", "--to-perf", "out")
         self.assertEqual(self.entry_sizes(), [64])
 
-    def test_kcore_dir_is_named(self):
-        self.write("in/data", profile().file())
-        self.write("in/kcore_dir/kallsyms", "ffffffff81000000 T _text\n")
-        for command in WRITERS[2:]:
-            self.perf(*command, "out", "-i", "in")
-            self.assertIn("in/kcore_dir is not copied", self.stderr)
-
     def test_repeated_input(self):
         self.write("in", profile().file())
         for command in ("check",), ("dump",), ("repair", "-o", "out"), ("convert", "--to-json", "out"):

@@ -8,7 +8,7 @@ import struct
 import time
 from pathlib import Path
 
-from perf_case import Case, main, needs
+from perf_case import FAILS, Case, main, needs
 
 # A decoy is the same source with other names, so that its code lies at the same addresses.
 LIBRARY = """
@@ -214,7 +214,7 @@ class Elsewhere(Bundles):
         self.record("-g", *NO_IDS, "bin/app", "kernel", event="cpu-clock")
         for options in ([], ["--names-only"]):
             self.pack(*options)
-            shown = self.assert_travels("true_leaf", fields=(*FIELDS, "--no-inline"))
+            shown = self.assert_travels("true_leaf", same=not options, fields=(*FIELDS, "--no-inline"))
             self.assertRegex(shown, r"(?i)sys\w+ \((\[kernel|.*vmlinux)")
 
     def test_no_build_id(self):
@@ -346,7 +346,7 @@ class Contents(Bundles):
         for name, magic in (("b.tar.zst", b"\x28\xb5"), ("b.tar.gz", b"\x1f\x8b"), ("b.tar.xz", b"\xfd7z"),
                             ("b.tar.bz2", b"BZh"), ("b.tar", b".debug"), ("b.zip", b"PK")):
             with self.subTest(name):
-                self.pack("--names-only", to=name)
+                self.pack(to=name)
                 self.assertTrue((self.dir / name).read_bytes().startswith(magic))
                 self.assertEqual(self.script(name), expected)
         stream = self.run_bytes("perf", "inject", "-i", "perf.data", "-o", "-")
@@ -409,7 +409,9 @@ class Contents(Bundles):
                     self.pack(*options, source=source, stdin=damaged, status=1)
                     self.assertIn("only what is intact", self.stderr)
                     self.assertNotRegex(self.stderr, f"repair|lacks|{self.tmp}")
-                    self.assertEqual(self.script(BUNDLE), expected)
+                    shown = self.perf("script", "-i", BUNDLE, *FIELDS, status=FAILS)
+                    self.assertEqual(shown.replace("(/app)", f"({self.dir}/bin/app)"), expected)
+                    self.assertIn("packed from a damaged recording", self.stderr)
                     (self.dir / BUNDLE).unlink()
 
     def test_diff_of_two_bundles(self):
@@ -438,14 +440,15 @@ class NamesOnly(Bundles):
         shutil.rmtree(self.dir / ".debug")
         self.pack("--names-only", source="full.tar.zst")
 
-        shown = self.script(BUNDLE, "-F", "ip,sym,dso")
+        # This machine may have the debug file of a system library.
+        shown = self.script(BUNDLE, "-F", "ip,sym,dso", "--no-inline")
         self.assertEqual(self.stderr, "")
         self.assertIn("true_library", shown)
-        self.assertEqual(re.findall(r"\w+ \(.*", shown), re.findall(r"\w+ \(.*", expected))
+        self.assertEqual(*(re.findall(r"(\S+) \((?:.*/)?(.*)\)", text) for text in (shown, expected)))
         self.assertLess((self.dir / BUNDLE).stat().st_size * 5, (self.dir / "full.tar.zst").stat().st_size)
         for path in filter(Path.is_file, self.unpack().rglob("*")):
             self.assertNotIn(b"hunter2-planted", path.read_bytes())
-            if path.name not in ("perf.data", "bundle-stamp"):
+            if path.name not in ("perf.data", "bundle-stamp", "bundle-names-only"):
                 self.assertNotRegex(self.run_tool("readelf", "-SW", path), r"\.(text|rodata|data|debug_\w+) +PROGBITS")
 
 

@@ -143,6 +143,11 @@ class Jit(Case):
         self.inject()
         self.assertEqual(self.perf("script", "-i", "out", "-F", "ip,srcline").split()[1:], ["??:7"])
 
+        entry = struct.pack("<Qii", CODE, 7, 0) + b"\x01\0junk and more junk\0"
+        self.recording(Jitdump().add(2, "QQ", CODE, 2, tail=2 * entry).load())
+        self.inject()
+        self.assertNotIn(":7", self.perf("script", "-i", "out", "-F", "ip,srcline"))
+
     def test_moved_beside_the_recording(self):
         self.recording(Jitdump().load())
         (self.dir / "in").rename(self.dir / "run" / "in")
@@ -161,6 +166,23 @@ class Jit(Case):
         self.inject(status=1)
         self.assertIn(f"jit-{PID + 1}.dump: it is empty", self.stderr)
         self.assertEqual(self.names(), ["hot"])
+
+    def test_records_after_damage_are_used(self):
+        for is_repeat in True, False:
+            dump = Jitdump()
+            dump.time = 10 ** 13
+            dump.load("a", 1, MOVED).load("b", 2, MOVED)
+            dump.bytes += dump.bytes[50:] if is_repeat else b"\xff" * 21
+            dump.time += 1
+            path = self.write(f"jit-{PID}.dump", dump.load().bytes)
+            rec = pb.Builder()
+            rec.event(mmap=1, mmap2=1, use_clockid=1, clockid=CLOCK_MONOTONIC, sample_type=pb.IP | pb.TID | pb.TIME)
+            rec.mmap2(PID, 0x1000, 0x1000, str(path))
+            rec.sample(ip=CODE + 4, pid=PID, time=dump.time + 1)
+            self.write("in", rec.file())
+            self.inject(status=0 if is_repeat else 1)
+            self.assertEqual("damaged at byte" in self.stderr, not is_repeat)
+            self.assertEqual(self.names(), ["hot"])
 
     def test_end_marks_are_no_damage(self):
         for tail in b"", bytes(100):

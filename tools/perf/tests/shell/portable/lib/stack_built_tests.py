@@ -157,7 +157,7 @@ class Rows(BuiltCase):
             self.map_code(builder, pid)
             for event in events:
                 for n in range(count):
-                    builder.sample(event, pid=pid, ip=at["main"], callchain=[CONTEXT_USER, at["main"], at[f"f{n}"]])
+                    builder.sample(event, pid=pid, ip=at["main"], callchain=[CONTEXT_USER, at["main"], at[f"f{n}"] + 1])
         self.assertEqual(self.rows(builder, "--group"),
                          sorted(["main", *(f"f{n}" for n in range(count)), *(f"in{n}" for n in range(count))]))
         self.assertEqual(len(re.findall(r"^(?: +2\.50%){3} ", self.report, re.M)), 2 * count, self.report)
@@ -168,7 +168,7 @@ class Rows(BuiltCase):
         builder = data.Builder()
         builder.event(sample_type=CALLCHAINS, branch_sample_type=BRANCH_CALL_STACK)
         self.map_code(builder, 100)
-        builder.sample(ip=at["middle"], callchain=[CONTEXT_USER, at["middle"], at["main"]])
+        builder.sample(ip=at["middle"], callchain=[CONTEXT_USER, at["middle"], at["main"] + 1])
         self.assertEqual(self.rows(builder), ["main", "middle"])
         self.assertIn("FP chain: nr:3", self.perf("report", "-D", "-i", "in"))
 

@@ -2,6 +2,7 @@
 """A binary with no recorded build ID, and a JIT map: true names or addresses, or on request a guess."""
 import os
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -54,8 +55,9 @@ class Binaries(Names):
 
     def test_untouched_file_is_trusted(self):
         app = self.build("original")
-        self.record()
         os.link(app, self.dir / "link")
+        time.sleep(TICK)
+        self.record()
         self.assert_silent(self.script(), "original")
         self.assert_silent(self.script(options=["--strict-symbols"]), "original")
 
@@ -73,6 +75,24 @@ class Binaries(Names):
         self.record()
         shutil.copy2(other, app)
         self.assert_unverified(lambda options: self.script(options=options), "rebuilt", app)
+
+    def test_overwritten_with_an_old_date_and_a_hard_link(self):
+        app, other = self.build("original"), self.build("rebuilt", to="other")
+        os.link(app, self.dir / "link")
+        self.record()
+        shutil.copy2(other, app)
+        self.assert_unverified(lambda options: self.script(options=options), "rebuilt", app)
+
+    def test_overwritten_with_an_old_date_and_a_link_in_the_cache(self):
+        app = self.build("original", "-Wl,--build-id=0x" + "0a" * 20)
+        other = self.build("rebuilt", "-Wl,--build-id=0x" + "0b" * 20, to="other")
+        self.record("-B", "--no-buildid-mmap")
+        self.perf(*RECORD, "-o", "caching.data", "./app")
+        self.assertEqual(app.stat().st_nlink, 2)
+        self.assertIn("original", self.script())
+        shutil.copy2(other, app)
+        self.assertNotIn("rebuilt", self.script())
+        self.assertIn(f"{app} (changed since it was mapped)", self.stderr)
 
     @needs("objcopy", "perf:zlib")
     def test_debug_file_must_have_the_checksum_of_the_link(self):
@@ -211,22 +231,27 @@ class Data(Names):
 
 
 JIT = r"""
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+volatile sig_atomic_t stopped;
+void stop(int sig) { stopped = sig; }
 void spin(void) { for (volatile int i = 0; i < 1000000; i++); }
 int main(int argc, char **argv)
 {
     char path[32], *code = mmap((void *)0x10000000, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     memcpy(code, spin, (char *)main - (char *)spin);
     __builtin___clear_cache(code, code + 4096);
+    signal(SIGTERM, stop);
     printf("%d\n", getpid());
     fflush(stdout);
-    /* With an argument it runs on, and leaves its map to the test. */
-    while (argc > 1 || clock() < CLOCKS_PER_SEC / 8)
+    /* With an argument it runs on until it is stopped, and then takes a moment to end. */
+    while (argc > 1 ? !stopped : clock() < CLOCKS_PER_SEC / 8)
         ((void (*)(void))code)();
+    usleep(stopped ? 100000 : 0);
     sprintf(path, "/tmp/perf-%d.map", getpid());
     return fputs("10000000 1000 jitted\n", fopen(path, "w")) < 0;
 }
@@ -275,6 +300,16 @@ class JitMaps(Names):
         self.assert_silent(self.script(), "jitted")
         path.write_text("10000000 1000 successor\n")
         self.assert_map_unverified("successor", path)
+
+    def test_map_that_is_written_after_ctrl_c(self):
+        record = self.start("perf", *RECORD, "-N", "-o", "perf.data", "./jit", "on", stdout=subprocess.PIPE)
+        with record.stdout:
+            path = self.map_of(record.stdout.readline())
+        time.sleep(0.2)
+        record.send_signal(signal.SIGINT)
+        record.wait()
+        self.assert_silent(self.script(), "jitted")
+        self.assertTrue(path.exists())
 
     def test_stream_waits_for_the_date_of_the_map(self):
         stream = self.run_bytes("perf", *RECORD, "-m", "1", "-F", "10000", "-o", "-", "sh", "-c", "./jit >pid")
