@@ -97,8 +97,8 @@ int go__addr2line(u64 addr, char **file, unsigned int *line_nr, struct dso *dso,
 	size_t nr;
 
 	mutex_lock(dso__lock(dso));
-	code = dso__source(dso, BINARY_SOURCE__CODE);
-	if (code && code->is_go && !dso__source(dso, BINARY_SOURCE__LINES))
+	code = dso__file(dso, BINARY_ROLE__CODE);
+	if (code && code->is_go && !dso__file(dso, BINARY_ROLE__LINES))
 		table = dso__pclntab(dso);
 	mutex_unlock(dso__lock(dso));
 	if (!table)

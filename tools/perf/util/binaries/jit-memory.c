@@ -3,7 +3,9 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <linux/string.h>
 
 #include "finder.h"
 #include "util/data/format/fields.h"
@@ -13,9 +15,6 @@
 #include "util/map.h"
 #include "util/maps.h"
 #include "util/thread.h"
-
-/* A process that forks and ends, over and over, would make a chain with no end. */
-#define MAX_GENERATIONS 64
 
 struct fork {
 	struct machine	*machine;
@@ -33,6 +32,13 @@ bool mapping__is_jit_memory(const union perf_event *event)
 	       is_jit_memory(path, PROT_EXEC, /*flags=*/0);
 }
 
+bool is_jitdump_path(const char *path)
+{
+	const char *name = strrchr(path, '/');
+
+	return name && strstarts(name, "/jit-") && strstr(name, ".dump");
+}
+
 static int adopt_map(struct map *map, void *arg)
 {
 	struct dso *child, *parent = map__dso(map);
@@ -44,7 +50,7 @@ static int adopt_map(struct map *map, void *arg)
 	if (RC_CHK_ACCESS(map)->mapping_type != MAPPING_TYPE__IDENTITY || !parent ||
 	    !is_perf_pid_map_name(dso__long_name(parent)))
 		return 0;
-	if (dso__id(parent)->min >= MAX_GENERATIONS)
+	if (dso__id(parent)->min >= JIT_MAX_GENERATIONS)
 		parent = dso__known(parent)->inherited ?: parent;
 
 	/*

@@ -64,10 +64,12 @@ void machine__warn_unverified(struct machine *machine)
 
 	dsos__for_each_dso(&machine->dsos, list_unverified, &list);
 	if (symbol_conf.guess_symbols)
-		unverified_list__warn(&list, "Names from these files are unverified, and may be wrong:\n",
+		unverified_list__warn(&list,
+				      "Names from these files are unverified, and may be wrong:\n",
 				      "Pass the recorded files as --symfs, or run 'perf --strict-symbols' to see addresses.\n");
 	else
-		unverified_list__warn(&list, "These files have no recorded build ID and are unverified, so they give no names:\n",
+		unverified_list__warn(&list,
+				      "These files have no recorded build ID and are unverified, so they give no names:\n",
 				      "Pass the recorded files as --symfs, or run 'perf --no-strict-symbols' to take these.\n");
 }
 

@@ -70,3 +70,13 @@ perf data check --symbols -i perf.data
 perf data pack -i perf.data -o bundle.tar
 rm -r .debug
 shows "${expected}" names bundle.tar
+
+# Merge it after a run that has the pid of the parent, and one that has that of its first child.
+perf record -q -e cpu-clock:u -o jit.data ./prog >maps
+trap 'xargs rm -f <maps; rm -rf "${HOME}"' EXIT
+for line in 1 2; do
+	pid=$(sed -n "${line}s/[^0-9]//gp" maps)
+	fixture 'rec.file()' <<<"rec.event(); rec.sample(pid=${pid})"
+	has "${pid} to " perf data pack -i perf.data -i jit.data -o "both${line}.tar"
+	shows "${expected}" names "both${line}.tar"
+done

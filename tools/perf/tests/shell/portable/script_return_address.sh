@@ -33,3 +33,24 @@ has "^(${stack} ?){3}\$" perf script -F ip,sym,symoff --inline
 has 'main prog.c:3 ' perf script -F ip,sym,srcline --no-inline
 has dies perf report --stdio --no-children -g caller
 lacks never_calls
+
+# In the kernel, a function's first byte is where it was interrupted, with or without padding.
+cat >kallsyms <<'EOF'
+ffffffff81000000 T _text
+ffffffff81000100 T entry
+ffffffff81000200 T before
+ffffffff81000300 T bare
+ffffffff81000400 T dies
+ffffffff810004f0 T __pfx_padded
+ffffffff81000500 T padded
+ffffffff81000600 T _etext
+EOF
+fixture 'rec.file()' <<'EOF'
+text = 0xffffffff81000000
+rec.event(sample_type=IP | TID | TIME | CALLCHAIN)
+rec.mmap(-1, text, 0x1000, "[kernel.kallsyms]_text", pgoff=text, misc=MISC_KERNEL)
+stack = [text + offset for offset in (0x110, 0x300, 0x500, 0x4f0)]
+for _ in range(3):
+    rec.sample(ip=stack[0], misc=MISC_KERNEL, callchain=[2**64 - 128] + stack)
+EOF
+has '^(\S+ entry \S+ bare \S+ padded \S+ dies ?){3}$' perf script -F ip,sym --kallsyms kallsyms

@@ -5,7 +5,7 @@
 # shellcheck source=lib/fixture.sh
 . "$(dirname "$0")"/lib/fixture.sh
 
-needs cc objdump strip perf:libelf
+needs cc objcopy objdump strip perf:libelf
 [ "$(uname -m)" = x86_64 ] || exit 2
 
 cat >prog.c <<'EOF'
@@ -44,3 +44,10 @@ check -fuse-ld=bfd -fcf-protection -Wl,-z,ibtplt
 if cc -mtls-dialect=gnu2 -c prog.c; then
 	check -fuse-ld=bfd -DTLS -mtls-dialect=gnu2 -fPIC -shared
 fi
+
+# A debug file does not say where the stubs are.
+cc -fno-builtin -fuse-ld=bfd -fPIE -pie prog.c -o prog
+objcopy --only-keep-debug prog
+fixture 'rec.file()' <<<'rec.event(); cover("prog")'
+has ' _init ' perf script -F ip,sym
+lacks @plt

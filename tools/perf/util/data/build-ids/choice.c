@@ -226,10 +226,12 @@ void inject_ids__warn_unverified(const struct inject_ids *ids)
 			unverified_list__add(&list, binary->path->name, binary->path->doubt);
 	}
 	if (symbol_conf.guess_symbols)
-		unverified_list__warn(&list, "The build IDs of these files are unverified, and may be wrong:\n",
+		unverified_list__warn(&list,
+				      "The build IDs of these files are unverified, and may be wrong:\n",
 				      "Give their IDs with --known-build-ids, or run 'perf --strict-symbols' to take none.\n");
 	else
-		unverified_list__warn(&list, "These files are unverified, so they get no build ID:\n",
+		unverified_list__warn(&list,
+				      "These files are unverified, so they get no build ID:\n",
 				      "Give their IDs with --known-build-ids, or run 'perf --no-strict-symbols' to take these.\n");
 }
 

@@ -41,9 +41,9 @@ struct finding {
 
 static void look_at_files(struct dso *dso, struct finding *finding)
 {
-	const struct binary_file *program = dso__source(dso, BINARY_SOURCE__CODE);
-	const struct binary_file *lines = dso__source(dso, BINARY_SOURCE__LINES);
-	const struct binary_file *file = program ?: dso__source(dso, BINARY_SOURCE__SYMBOLS);
+	const struct binary_file *program = dso__file(dso, BINARY_ROLE__CODE);
+	const struct binary_file *lines = dso__file(dso, BINARY_ROLE__LINES);
+	const struct binary_file *file = program ?: dso__file(dso, BINARY_ROLE__SYMBOLS);
 
 	if (!file)
 		return;
@@ -51,7 +51,7 @@ static void look_at_files(struct dso *dso, struct finding *finding)
 	finding->lines_reason = dso__survey_dwarf(dso, /*fn=*/NULL, /*arg=*/NULL);
 	finding->lines = lines ? !finding->lines_reason : !!dso__pclntab(dso);
 	finding->unwind = (file->has_code && file->has_eh_frame) ||
-			  dso__source(dso, BINARY_SOURCE__DEBUG_FRAME);
+			  dso__file(dso, BINARY_ROLE__DEBUG_FRAME);
 	if (lines && lines != file)
 		finding->debug_file = lines->path;
 }
@@ -155,8 +155,11 @@ static void print_text(const struct data_needs *needs, const struct binary_need 
 
 	print_detail("found:", place_name(need, finding->file, name));
 	print_detail("debug:", place_name(need, finding->debug_file, name));
-	printf("%18s%-10s%s, %s, %s\n", "", "gives:", finding->names ? "names" : "no names",
-	       finding->unwind ? "unwind tables" : "no unwind tables",
+	printf("%18s%-10s%s", "", "gives:", finding->names ? "names" : "no names");
+	if (finding->names && need->nr_unnamed)
+		printf(" for %" PRIu64 " of its %" PRIu64 " samples",
+		       need->nr_samples - need->nr_unnamed, need->nr_samples);
+	printf(", %s, %s\n", finding->unwind ? "unwind tables" : "no unwind tables",
 	       finding->lines ? "lines" : "no lines");
 	print_detail("because:", finding->lines_reason);
 }

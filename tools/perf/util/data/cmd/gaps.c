@@ -23,6 +23,7 @@ enum gap {
 	GAP__UNVERIFIED,
 	GAP__KERNEL,
 	GAP__JIT,
+	GAP__JITDUMP,
 	GAP__STRIPPED,
 	GAP__SYSTEM_LIBRARY,
 	GAP__MAX,
@@ -39,6 +40,9 @@ static const char * const next_steps[GAP__MAX] = {
 	[GAP__JIT] =
 	"For JIT code, run node with --perf-basic-prof, Python with -X perf, or a JVM with\n"
 	"-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit; or use 'jcmd PID Compiler.perfmap'.\n",
+	[GAP__JITDUMP] =
+	"For JIT code, the recording has a jitdump: run 'perf data pack' or 'perf inject --jit'\n"
+	"where that is, and read the result.\n",
 	[GAP__STRIPPED] =
 	"For a stripped file, install its debug file, add that with 'perf buildid-cache --add',\n"
 	"or use 'perf data pack --debuginfod'.\n",
@@ -157,6 +161,10 @@ void data_gaps__print(const struct data_needs *needs, const char *input, FILE *o
 		fprintf(out, "%7.1f%%  in no code that the recording has a mapping for\n",
 			data_needs__percent(needs, needs->nr_stray));
 
+	if (has_gap[GAP__JIT] && needs->has_jitdump) {
+		has_gap[GAP__JIT] = false;
+		has_gap[GAP__JITDUMP] = true;
+	}
 	for (int gap = 0; gap < GAP__MAX; gap++) {
 		if (has_gap[gap])
 			fputs(next_steps[gap], out);

@@ -8,6 +8,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
+#include "util/binaries/jit-memory.h"
 #include "util/data/format/fields.h"
 #include "util/data/session/needs.h"
 #include "util/data/stage/stage.h"
@@ -36,18 +37,17 @@ static struct data_source *pack_stage__new(struct data_source *input,
 	return &self->stage.source;
 }
 
-/* A runtime announces its jitdump by mapping it, and injecting it drops that mapping. */
 static int watch_for_jitdump(struct data_stage *stage, struct data_span *span)
 {
 	const union perf_event *event = span->bytes;
 	const char *name = NULL;
 
 	if (span->header.type == PERF_RECORD_MMAP)
-		name = strrchr(event->mmap.filename, '/');
+		name = event->mmap.filename;
 	else if (span->header.type == PERF_RECORD_MMAP2)
-		name = strrchr(event->mmap2.filename, '/');
+		name = event->mmap2.filename;
 
-	if (name && strstarts(name, "/jit-") && strstr(name, ".dump"))
+	if (name && is_jitdump_path(name))
 		*container_of(stage, struct pack_stage, stage)->found_jitdump = true;
 	return DATA_STAGE_PASS;
 }

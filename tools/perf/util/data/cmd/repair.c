@@ -217,7 +217,7 @@ static int open_damaged(struct repair *repair)
 	return -EINVAL;
 }
 
-static int open_source(struct repair *repair)
+static int open_file(struct repair *repair)
 {
 	struct opened *input = &repair->input;
 
@@ -243,7 +243,7 @@ static int open_input(struct repair *repair)
 	/* The input is read more than once. But what is no recording may have no end. */
 	if (options->like || data_files__have_magic(input->files))
 		err = data_files__spool(input->files, &input->problems);
-	return err ?: open_source(repair);
+	return err ?: open_file(repair);
 }
 
 /* Put the stages that mend the input behind its source. */
@@ -313,7 +313,7 @@ int data_repair__salvage(const struct data_repair_options *options, struct data_
 	input->problems.report = data_problems__report_fatal;
 	err = options->like ? read_like(&repair) : 0;
 	if (!err)
-		err = open_source(&repair);
+		err = open_file(&repair);
 	if (!err)
 		err = add_stages(&repair);
 	if (!err)

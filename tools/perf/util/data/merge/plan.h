@@ -55,6 +55,13 @@ struct merge_region {
 	u64	shift;
 };
 
+/* Where a process has its memory from */
+struct merge_origin {
+	/* The process that forked it, or 0 */
+	u32	parent;
+	bool	has_exec;
+};
+
 struct merge_kernel {
 	bool		has_samples;
 	/* Its mappings and build IDs are in the result. */
@@ -93,6 +100,8 @@ struct merge_run {
 	struct merge_kernel	kernel;
 	/* By the pid of each JIT map that it needs, a bool: the map may be another run's. */
 	struct data_table	jit_maps;
+	/* By pid, a struct merge_origin for each process that was forked or has run a program */
+	struct data_table	origins;
 	/* The numbers that change, and the u64 that each becomes */
 	struct data_table	new_tasks;
 	struct data_table	new_cgroups;
@@ -286,6 +295,7 @@ bool merge_kernel__has(const struct merge_kernel *kernel, u64 address);
 
 /* jit.c: which JIT maps may name code. merge_jit__pid() is 0 for a mapping that has no map. */
 u32 merge_jit__pid(const union perf_event *event);
+int merge_jit__see_birth(struct merge_run *run, const union perf_event *event);
 int merge_jit__settle(struct data_merge *merge);
 
 /* header.c: the features that describe the machine */

@@ -31,6 +31,7 @@ struct merge_run *merge_run__new(const char *name)
 	data_table__init(&run->binaries, sizeof(struct merge_binary));
 	data_table__init(&run->cgroups, sizeof(u64));
 	data_table__init(&run->jit_maps, sizeof(bool));
+	data_table__init(&run->origins, sizeof(struct merge_origin));
 	data_table__init(&run->new_tasks, sizeof(u64));
 	data_table__init(&run->new_cgroups, sizeof(u64));
 	return run;
@@ -45,6 +46,7 @@ void merge_run__delete(struct merge_run *run)
 	data_table__clear(&run->binaries);
 	data_table__clear(&run->cgroups);
 	data_table__clear(&run->jit_maps);
+	data_table__clear(&run->origins);
 	data_table__clear(&run->new_tasks);
 	data_table__clear(&run->new_cgroups);
 	free(run);
@@ -139,6 +141,8 @@ static int join(struct data_merge *merge, struct merge_input *input, const struc
 		err = copy_rows(&run->cgroups, &own->cgroups);
 	if (!err)
 		err = copy_rows(&run->jit_maps, &own->jit_maps);
+	if (!err)
+		err = copy_rows(&run->origins, &own->origins);
 	if (!err)
 		err = merge_kernel__join(&run->kernel, &own->kernel);
 	return err ? err : merge_binaries__join(merge, input, own);

@@ -110,6 +110,8 @@ static int see_change(struct scan *scan, const union perf_event *event,
 
 	if (!err && (type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT))
 		err = see_pair(scan, &event->fork.tid);
+	if (!err && is_birth)
+		err = merge_jit__see_birth(scan->run, event);
 	if (err)
 		return err;
 

@@ -353,7 +353,7 @@ static bool has_plain_header(const struct session_input *input)
 	return input->problems.worst < DATA_SEVERITY_WARNING;
 }
 
-static int open_source(struct perf_data *data, struct data_problems *problems)
+static int open_file(struct perf_data *data, struct data_problems *problems)
 {
 	struct session_input *input = data->input;
 	enum data_on_damage on_damage = input->is_strict ? DATA_DAMAGE_FAILS :
@@ -414,7 +414,7 @@ int session_input__open(struct perf_data *data)
 		input = new_input(data);
 		if (!input)
 			return -ENOMEM;
-		err = open_source(data, &input->problems);
+		err = open_file(data, &input->problems);
 		if (err)
 			return err;
 	}
@@ -486,7 +486,7 @@ static int start_on_own_output(struct perf_session *session)
 		return -ENOMEM;
 
 	input->quiet.report = data_problems__report_fatal;
-	err = open_source(data, &input->quiet);
+	err = open_file(data, &input->quiet);
 	if (err)
 		return err;
 	return SESSION_INPUT_PULLED;

@@ -222,6 +222,12 @@ static int want_dso(struct dso *dso, struct machine *machine __maybe_unused, voi
 	return 0;
 }
 
+static int find_jitdump(struct dso *dso, struct machine *machine __maybe_unused, void *needs)
+{
+	((struct data_needs *)needs)->has_jitdump |= is_jitdump_path(dso__long_name(dso));
+	return 0;
+}
+
 static int compare_paths(const void *a, const void *b)
 {
 	return strcmp((*(struct binary_need * const *)a)->binary.place.path,
@@ -270,6 +276,7 @@ static int make_list(struct census *census)
 	struct data_table_row *row;
 	size_t first = 0;
 
+	machine__for_each_dso(&census->scan.session->machines.host, find_jitdump, needs);
 	/* AUX data is not decoded, so it may need any code. */
 	if (census->has_aux_data) {
 		findnew_kernel(census);

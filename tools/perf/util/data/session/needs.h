@@ -36,6 +36,8 @@ struct data_needs {
 	u64			nr_stray;
 	/* One of them has a nr_ahead. */
 	bool			has_shared_paths;
+	/* A jitdump has yet to be injected. */
+	bool			has_jitdump;
 	/* The recording is damaged, which has been reported. The rest is of what is intact. */
 	bool			is_damaged;
 };

@@ -331,6 +331,42 @@ class Merge(MergeCase):
         self.assertEqual(named(jitted(1), jitted(2)), [])
         self.assertEqual(named(jitted(1), jitted(2, host="b")), ["run1"])
 
+    def test_a_forked_child_gets_no_name_from_another_map(self):
+        parent, child = os.getpid(), os.getpid() + 1
+
+        def forking(execs=False):
+            rec = run("a", ids=[1])
+            rec.mmap2(parent, 0x7000000, 0x1000, "//anon")
+            rec.sample(pid=parent, ip=0x7000010)
+            rec.fork(child, parent)
+            if execs:
+                rec.comm(child, "other", misc=1 << 13)
+            else:
+                rec.sample(pid=child, ip=0x7000020)
+            return rec
+
+        def other(pid, has_code=False):
+            rec = run("a", ids=[2])
+            rec.comm(pid, "stranger")
+            if has_code:
+                rec.mmap2(pid, 0x7000000, 0x1000, "//anon")
+            rec.sample(pid=pid, ip=0x7000030)
+            return rec
+
+        def names(*recordings):
+            self.convert(*self.inputs(*recordings))
+            shown = self.perf("script", "-i", "out", "--symfs", self.dir, "-F", "ip,sym")
+            return sorted(re.findall(r"70000(\d0 \w+)", shown))
+
+        self.write(f"tmp/perf-{parent}.map", "7000000 100 parent\n")
+        self.write(f"tmp/perf-{child}.map", "7000000 100 child\n")
+        self.assertEqual(names(other(child + 1), forking()), ["10 parent", "20 child"])
+        self.assertEqual(names(forking(), other(child)), ["10 parent", "20 child"])
+        self.assertEqual(names(other(child), forking(execs=True)), ["10 parent"])
+        self.assertEqual(names(other(child), forking()), [])
+        self.assertEqual(names(other(parent), forking()), [])
+        self.assertEqual(names(forking(), other(child, has_code=True)), [])
+
     def test_other_topologies_give_no_sockets(self):
         def on_socket(host, socket):
             rec = run(host)

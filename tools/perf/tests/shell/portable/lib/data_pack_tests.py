@@ -251,6 +251,9 @@ class Elsewhere(Bundles):
 
     def test_jitdump(self):
         path = self.record_jit("dump")
+        advice = self.perf("data", "check", "--symbols", "-i", "perf.data", status=1)
+        self.assertIn("perf inject --jit", advice)
+        self.assertNotIn("--perf-basic-prof", advice)
         self.pack()
         self.assertEqual(list(self.dir.glob("**/jitted-*")), [])
         path.unlink()
@@ -481,6 +484,14 @@ class CheckSymbols(Bundles):
         self.pack("--names-only", source=BUNDLE, to="names.tar")
         self.assertEqual([self.check("names.tar")["app"][key] for key in ("names", "unwind", "lines")],
                          [True, False, False])
+
+    @needs("strip")
+    def test_stripped_program_claims_no_names(self):
+        self.build()
+        self.run_tool("strip", "bin/app")
+        self.record("-N", "bin/app")
+        self.assertRegex(self.perf("data", "check", "--symbols", "-i", "perf.data", status=1),
+                         r"found: .*bin/app\n +gives: +names for \d+ of its \d+ samples, ")
 
     def test_unverified(self):
         self.build(NO_ID)

@@ -5,13 +5,13 @@
  *
  *	map__load(map);
  *	mutex_lock(dso__lock(dso));
- *	fd = dso__open_source(dso, BINARY_SOURCE__LINES);
+ *	fd = dso__open_file(dso, BINARY_ROLE__LINES);
  *	mutex_unlock(dso__lock(dso));
  *
  * Hold the dso's lock over each call that takes a dso.
  */
-#ifndef __PERF_BINARIES_SOURCES_H
-#define __PERF_BINARIES_SOURCES_H
+#ifndef __PERF_BINARIES_ROLES_H
+#define __PERF_BINARIES_ROLES_H
 
 #include <limits.h>
 
@@ -26,17 +26,17 @@ struct machine;
 struct pclntab;
 struct perf_sample;
 
-enum binary_source {
+enum binary_role {
 	/* The program or library itself, with its segments and .eh_frame; or a JIT map. */
-	BINARY_SOURCE__CODE,
+	BINARY_ROLE__CODE,
 	/* A separate file with more symbols than that. */
-	BINARY_SOURCE__SYMBOLS,
+	BINARY_ROLE__SYMBOLS,
 	/* The unwind tables of code that has no .eh_frame. */
-	BINARY_SOURCE__DEBUG_FRAME,
+	BINARY_ROLE__DEBUG_FRAME,
 	/* The DWARF that has source lines and inlined functions. A server may be asked for it. */
-	BINARY_SOURCE__LINES,
+	BINARY_ROLE__LINES,
 	/* The dwz alt file, which holds a part of that DWARF. */
-	BINARY_SOURCE__ALT,
+	BINARY_ROLE__ALT,
 };
 
 /* What a dso knows of its binary, apart from its name and its dso_id. */
@@ -90,14 +90,14 @@ const struct binary_files *dso__files(struct dso *dso);
 /* Give @dso the build ID of its file, if that can be verified. Returns whether it has an ID. */
 bool dso__identify(struct dso *dso);
 
-/* Return the file that is @source for @dso, or NULL if there is none. The dso owns it. */
-const struct binary_file *dso__source(struct dso *dso, enum binary_source source);
+/* Return the file that is @role for @dso, or NULL if there is none. The dso owns it. */
+const struct binary_file *dso__file(struct dso *dso, enum binary_role role);
 
 /* Return the path of that file, or NULL. */
-const char *dso__source_path(struct dso *dso, enum binary_source source);
+const char *dso__file_path(struct dso *dso, enum binary_role role);
 
 /* Open that file. Returns a descriptor or a negative errno. */
-int dso__open_source(struct dso *dso, enum binary_source source);
+int dso__open_file(struct dso *dso, enum binary_role role);
 
 /* Return the path of a kallsyms for the kernel @dso, or NULL. The caller frees it. */
 char *dso__kallsyms_path(struct dso *dso);
@@ -108,4 +108,4 @@ bool dso__bundled_sources(struct dso *dso, char folder[PATH_MAX]);
 /* Free what @binary holds. */
 void dso_binary__exit(struct dso_binary *binary);
 
-#endif /* __PERF_BINARIES_SOURCES_H */
+#endif /* __PERF_BINARIES_ROLES_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "sources.h"
+#include "roles.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -222,19 +222,19 @@ static const struct binary_file *find_lines(struct dso *dso)
 	return binary_files__with_lines(files);
 }
 
-const struct binary_file *dso__source(struct dso *dso, enum binary_source source)
+const struct binary_file *dso__file(struct dso *dso, enum binary_role role)
 {
 	const struct binary_files *files;
 
-	if (source == BINARY_SOURCE__CODE)
+	if (role == BINARY_ROLE__CODE)
 		return early_program(dso);
-	if (source == BINARY_SOURCE__LINES)
+	if (role == BINARY_ROLE__LINES)
 		return find_lines(dso);
 
 	files = dso__files(dso);
-	if (source == BINARY_SOURCE__ALT)
+	if (role == BINARY_ROLE__ALT)
 		return files->alt;
-	if (source == BINARY_SOURCE__SYMBOLS)
+	if (role == BINARY_ROLE__SYMBOLS)
 		return files->debug && (!files->program ||
 					files->debug->nr_symbols >= files->program->nr_symbols) ?
 		       files->debug : NULL;
@@ -243,16 +243,16 @@ const struct binary_file *dso__source(struct dso *dso, enum binary_source source
 	return files->program && files->program->has_debug_frame ? files->program : NULL;
 }
 
-const char *dso__source_path(struct dso *dso, enum binary_source source)
+const char *dso__file_path(struct dso *dso, enum binary_role role)
 {
-	const struct binary_file *file = dso__source(dso, source);
+	const struct binary_file *file = dso__file(dso, role);
 
 	return file ? file->path : NULL;
 }
 
-int dso__open_source(struct dso *dso, enum binary_source source)
+int dso__open_file(struct dso *dso, enum binary_role role)
 {
-	const struct binary_file *file = dso__source(dso, source);
+	const struct binary_file *file = dso__file(dso, role);
 
 	return file ? binary_file__open(file) : -ENOENT;
 }
