@@ -35,4 +35,4 @@ $(CROSS):
 
 # The work tree stays: it may hold commits.
 clean:
-	rm -rf $(addprefix $(BUILD)/,perf perf-fixes perf-stock perf-static perf-static-arm64 static flame.html linux/.out fixes stock bare bench fuzz mypy s390x i386 arm64 sanitize upstream verify *.deb)
+	rm -rf $(addprefix $(BUILD)/,perf perf-fixes perf-stock perf-static perf-static-arm64 static flame.html linux/.out fixes stock stock-quick bare bench fuzz mypy s390x i386 arm64 sanitize upstream verify *.deb)

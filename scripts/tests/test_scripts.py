@@ -168,7 +168,8 @@ def test_a_new_patch_joins_the_topic_before_it_and_renames_no_other(p):
     p.commit("New")
     p.git("cherry-pick", third)
     p.series("export")
-    assert {name for name, text in snapshot(p.patches).items() if text != before.get(name)} == {"series", "one/New.patch"}
+    changed = {name for name, text in snapshot(p.patches).items() if text != before.get(name)}
+    assert changed == {"series", "one/New.patch"}
     assert b"Topic:" not in before["one/First.patch"]
 
 

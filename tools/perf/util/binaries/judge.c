@@ -117,19 +117,30 @@ bool binary__process_runs(const struct binary *binary, struct provenance *proven
 	return !mapped || started <= provenance__end_date(provenance, started) || started <= mapped;
 }
 
-/* Return whether the cache has a hard link of @file under its ID, and under no other. */
+/* A package manager replaces such a file with a new one, and never writes over it. */
+static bool path__is_of_system(const char *path)
+{
+	return strstarts(path, "/lib") || strstarts(path, "/usr/lib") ||
+	       strstarts(path, "/usr/bin/");
+}
+
+/*
+ * Return whether the hard links of @file, which has a build ID, are those of build-id caches.
+ * The user's cache may have one under that ID, and under no other. Those of other users are
+ * out of sight, and are taken for granted if the file is one of the system's.
+ */
 static bool is_linked_by_cache(const struct binary *binary, const struct binary_file *file)
 {
 	char folder[PATH_MAX], path[PATH_MAX], own[SBUILD_ID_SIZE];
-	bool as_own = false, as_other = false;
+	bool as_own = path__is_of_system(binary->place.path), as_other = false;
 	struct str_node *entry;
 	struct strlist *ids;
 	struct stat st;
 
 	path__join(folder, sizeof(folder), buildid_dir, binary->place.path);
-	ids = file->bid.size ? lsdir(folder, lsdir_no_dot_filter) : NULL;
+	ids = lsdir(folder, lsdir_no_dot_filter);
 	if (!ids)
-		return false;
+		return as_own;
 
 	build_id__snprintf(&file->bid, own, sizeof(own));
 	strlist__for_each_entry(entry, ids) {
@@ -151,7 +162,9 @@ static u64 changed_date(const struct binary *binary, const struct binary_file *f
 
 	if (file->st.st_nlink == 1 || ctime <= mtime)
 		return ctime;
-	return !file->st.st_nlink || is_linked_by_cache(binary, file) ? mtime : ctime;
+	if (!file->st.st_nlink || (file->bid.size && is_linked_by_cache(binary, file)))
+		return mtime;
+	return ctime;
 }
 
 static const char *doubt_of_inode(const struct binary *binary, struct provenance *provenance,

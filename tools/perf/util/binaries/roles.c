@@ -281,9 +281,12 @@ char *dso__kallsyms_path(struct dso *dso)
 bool dso__bundled_sources(struct dso *dso, char folder[PATH_MAX])
 {
 	const char *bundle = machine__finder(dso__machine(dso))->bundle;
+	const struct binary binary = dso__binary(dso);
+	char name[PATH_MAX];
 
-	path__join(folder, PATH_MAX, bundle, BUNDLE_SOURCES);
-	return bundle__has(bundle, BUNDLE_SOURCES);
+	bundle__sources_name(&binary.identity.id, binary.place.path, name);
+	path__join(folder, PATH_MAX, bundle, name);
+	return bundle__has(bundle, name);
 }
 
 void dso_binary__exit(struct dso_binary *binary)

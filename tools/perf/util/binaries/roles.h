@@ -102,7 +102,7 @@ int dso__open_file(struct dso *dso, enum binary_role role);
 /* Return the path of a kallsyms for the kernel @dso, or NULL. The caller frees it. */
 char *dso__kallsyms_path(struct dso *dso);
 
-/* Write to @folder where the bundle of @dso has source files. Returns false if it has none. */
+/* Write to @folder where its bundle has the source of @dso. Returns false if it has none. */
 bool dso__bundled_sources(struct dso *dso, char folder[PATH_MAX]);
 
 /* Free what @binary holds. */

@@ -36,6 +36,8 @@ struct gatherer {
 	struct binary_collector	*collector;
 	struct binary_need	*need;
 	bool			from_here;
+	/* The entry with the binary's source in the input, and in the new bundle */
+	char			from[PATH_MAX], to[PATH_MAX];
 	/* Of the binary. The owner is NOBODY if all that is left of it is a copy. */
 	uid_t			owner;
 	gid_t			group;
@@ -111,15 +113,15 @@ static const char *read_source(const struct gatherer *gatherer, const char *path
 }
 
 /* objdump opens the path as the debug info spells it, so each folder on the way must exist. */
-static int make_way(struct data_sandbox *folder, const char *path, char name[PATH_MAX])
+static int make_way(const struct gatherer *gatherer, const char *path, char name[PATH_MAX])
 {
-	size_t len = strlcpy(name, BUNDLE_SOURCES, PATH_MAX), top = len, size;
+	size_t len = strlcpy(name, gatherer->to, PATH_MAX), top = len, size;
 	int err = 0;
 
 	for (; !err && *path; path += size + (path[size] == '/')) {
 		size = strcspn(path, "/");
 		if (size == 2 && strstarts(path, "..") && len > top) {
-			err = data_sandbox__add_folder(folder, name);
+			err = data_sandbox__add_folder(gatherer->collector->folder, name);
 			len = strrchr(name, '/') - name;
 			name[len] = '\0';
 		} else if (size && strncmp(path, "..", size)) {
@@ -133,7 +135,7 @@ static int put_source(struct gatherer *gatherer, const char *path, const char *t
 {
 	struct data_sandbox *folder = gatherer->collector->folder;
 	char name[PATH_MAX], copy[PATH_MAX];
-	int err = make_way(folder, path, name);
+	int err = make_way(gatherer, path, name);
 	int fd = err ?: data_sandbox__add_file(folder, name, copy);
 
 	if (fd < 0)
@@ -150,7 +152,7 @@ static int take_source(struct gatherer *gatherer, const char *path)
 	struct stat st;
 	int err = 0;
 
-	scnprintf(top, sizeof(top), "%s/" BUNDLE_SOURCES "/", bundle);
+	scnprintf(top, sizeof(top), "%s/%s/", bundle, gatherer->from);
 	path__join(bundled, sizeof(bundled), top, path);
 	if (path[0] != '/') {
 		why = "the debug info has only a relative path for it";
@@ -272,18 +274,19 @@ static void look_at_original(struct gatherer *gatherer, const struct binary_file
 }
 
 /* objdump looks for a debug file in .build-id below its working folder. */
-static int link_debug_file(struct binary_collector *collector, const struct binary_file *debug)
+static int link_debug_file(const struct gatherer *gatherer, const struct binary_file *debug)
 {
+	struct binary_collector *collector = gatherer->collector;
 	char id[SBUILD_ID_SIZE], name[PATH_MAX], path[PATH_MAX], target[PATH_MAX];
 	int fd;
 
 	build_id__snprintf(&debug->bid, id, sizeof(id));
-	scnprintf(name, sizeof(name), BUNDLE_SOURCES "/.build-id/%.2s/%s.debug", id, id + 2);
+	scnprintf(name, sizeof(name), "%s/.build-id/%.2s/%s.debug", gatherer->to, id, id + 2);
 	scnprintf(target, sizeof(target), "%s/.build-id/%.2s/%s/debug", collector->cache,
 		  id, id + 2);
 	if (!realpath(target, path))
 		return 0;
-	scnprintf(target, sizeof(target), "../../..%s", path + strlen(collector->cache));
+	scnprintf(target, sizeof(target), "../../../..%s", path + strlen(collector->cache));
 
 	fd = data_sandbox__add_file(collector->folder, name, path);
 	if (fd < 0)
@@ -300,6 +303,7 @@ int source_code__collect(struct binary_collector *collector, struct binary_need 
 	struct symbol **functions = (void *)need->functions.buf;
 	size_t nr = need->functions.len / sizeof(*functions);
 	Dwfl *dwfl = nr && binary_files__with_lines(files) ? dso__libdw_dwfl(need->dso) : NULL;
+	char bundled_path[PATH_MAX];
 	Dwarf_Die *unit = NULL;
 	Dwarf_Addr bias;
 	int err = 0;
@@ -310,6 +314,9 @@ int source_code__collect(struct binary_collector *collector, struct binary_need 
 	if (!gatherer.seen)
 		return -ENOMEM;
 	look_at_original(&gatherer, files->program ?: files->debug);
+	binary_need__bundled_path(need, bundled_path);
+	bundle__sources_name(&need->binary.identity.id, need->binary.place.path, gatherer.from);
+	bundle__sources_name(&need->binary.identity.id, bundled_path, gatherer.to);
 
 	while (!err && (unit = dwfl_nextcu(dwfl, unit, &bias))) {
 		for (size_t i = 0; !err && i < nr; i++) {
@@ -323,8 +330,8 @@ int source_code__collect(struct binary_collector *collector, struct binary_need 
 		fprintf(stderr, "Warning: left out %u more files of that binary, which -v lists\n",
 			gatherer.nr_left_out - 1);
 	if (!err && files->debug && files->debug->bid.size &&
-	    bundle__has(data_sandbox__root(collector->folder), BUNDLE_SOURCES))
-		err = link_debug_file(collector, files->debug);
+	    bundle__has(data_sandbox__root(collector->folder), gatherer.to))
+		err = link_debug_file(&gatherer, files->debug);
 	strlist__delete(gatherer.seen);
 	return err;
 }

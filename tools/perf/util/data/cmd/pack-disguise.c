@@ -29,6 +29,8 @@
 #define MAX_REGION_SIZE	SZ_64M
 
 #define ANONYMOUS	"//anon"
+/* For a user frame that is in no mapping. No program can map this. */
+#define STRAY_FRAME	0xbad
 
 struct moved_region {
 	u64	start, end, new_start;
@@ -38,8 +40,9 @@ struct disguise_stage {
 	struct data_stage	stage;
 	const struct disguise	*disguise;
 	struct data_walk	walk;
-	/* Of the sample that is walked: its own mode, and that of the callchain so far */
-	bool			ip_is_users, frame_is_users;
+	/* Of the record that is walked: its own mode, and the context of the callchain so far */
+	bool			ip_is_users;
+	u64			context;
 	u64			record[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
 };
 
@@ -184,6 +187,19 @@ static void disguise_raw(const struct disguise *disguise, void *raw, size_t size
 	}
 }
 
+static u64 disguise_frame(struct disguise_stage *self, u64 ip)
+{
+	if (ip >= PERF_CONTEXT_MAX)
+		self->context = ip;
+	/* What follows PERF_CONTEXT_USER_DEFERRED is a cookie. */
+	if (!ip || ip >= PERF_CONTEXT_MAX || self->context == PERF_CONTEXT_USER_DEFERRED)
+		return ip;
+	if (self->context != PERF_CONTEXT_USER && self->context != PERF_CONTEXT_GUEST_USER)
+		return disguise__kernel_address(self->disguise, ip);
+	/* Without frame pointers, the kernel takes words of the program's data as frames. */
+	return data_table__find(&self->disguise->shown->frames, ip, 0) ? ip : STRAY_FRAME;
+}
+
 static void disguise_field(struct data_walk *walk, const struct data_field *field, const u8 *bytes,
 			   size_t size)
 {
@@ -194,12 +210,8 @@ static void disguise_field(struct data_walk *walk, const struct data_field *fiel
 	u64 value = size == sizeof(u64) ? data_field__u64(bytes) : 0;
 	bool is_users = true;
 
-	if (!strcmp(name, "callchain") && value >= PERF_CONTEXT_MAX)
-		self->frame_is_users = value == PERF_CONTEXT_USER ||
-				       value == PERF_CONTEXT_USER_DEFERRED ||
-				       value == PERF_CONTEXT_GUEST_USER;
-	else if (!strcmp(name, "callchain"))
-		is_users = self->frame_is_users;
+	if (!strcmp(name, "callchain"))
+		data_field__set_u64(place, disguise_frame(self, value));
 	else if (!strcmp(name, "ip"))
 		is_users = self->ip_is_users;
 	else if (!strcmp(name, "addr") || !strcmp(name, "from") || !strcmp(name, "to"))
@@ -213,6 +225,14 @@ static void disguise_field(struct data_walk *walk, const struct data_field *fiel
 		data_field__set_u64(place, disguise__kernel_address(self->disguise, value));
 }
 
+static int disguise_fields(struct disguise_stage *self, const void *record, size_t size)
+{
+	self->context = PERF_CONTEXT_USER;
+	memcpy(self->record, record, size);
+	data_walk__record(&self->walk, self->record);
+	return data_stage__emit(&self->stage, self->record);
+}
+
 static int disguise_samples(struct disguise_stage *self, const struct data_span *span)
 {
 	int err = 0;
@@ -222,10 +242,7 @@ static int disguise_samples(struct disguise_stage *self, const struct data_span 
 
 		self->ip_is_users = sample->cpumode == PERF_RECORD_MISC_USER ||
 				    sample->cpumode == PERF_RECORD_MISC_GUEST_USER;
-		self->frame_is_users = true;
-		memcpy(self->record, sample->record, sample->size);
-		data_walk__record(&self->walk, self->record);
-		err = data_stage__emit(&self->stage, self->record);
+		err = disguise_fields(self, sample->record, sample->size);
 	}
 	return err ?: DATA_STAGE_TAKEN;
 }
@@ -303,6 +320,8 @@ static int disguise_record(struct data_stage *stage, struct data_span *span)
 	switch (span->header.type) {
 	case PERF_RECORD_SAMPLE:
 		return disguise_samples(self, span);
+	case PERF_RECORD_CALLCHAIN_DEFERRED:
+		return disguise_fields(self, span->bytes, span->header.size) ?: DATA_STAGE_TAKEN;
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return disguise_mapping(self, span->bytes);

@@ -93,6 +93,11 @@ static int open_input(struct packer *packer)
 
 	binary_finder__use_bundle(&packer->finder, original->folder);
 	bundle = packer->finder.bundle;
+	/* Its files have the IDs of the real ones, and would stand in for another input's. */
+	if (packer->options->nr_inputs > 1 && bundle__has(bundle, BUNDLE_NAMES_ONLY))
+		return data_fail(-EINVAL,
+				 "%s was packed with --names-only, and can't be merged: merge the full bundles with --names-only, or add these up with 'perf data convert --to-pprof'",
+				 data_input_name(packer->name));
 	packer->wants_sources = !packer->options->names_only &&
 				(packer->options->with_sources ||
 				 bundle__has(bundle, BUNDLE_SOURCES));

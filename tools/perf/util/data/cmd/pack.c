@@ -14,6 +14,7 @@
 #include "pack-merge.h"
 #include "pack-names.h"
 #include "util/binaries/bundle.h"
+#include "util/binaries/demangle-late.h"
 #include "util/binaries/download.h"
 #include "util/data/archive/stamp.h"
 #include "util/data/archive/write.h"
@@ -145,6 +146,7 @@ int data_pack(const struct data_pack_options *options)
 
 	data_output__prepare(output);
 	download__forget_misses();
+	demangle_late__enable();
 	/* What the sessions warn of is for the bundle's reader, and names temporary files. */
 	quiet = verbose <= 0;
 

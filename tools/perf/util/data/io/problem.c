@@ -10,6 +10,7 @@
 #include <string.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 
 #include "progress.h"
 #include "util/debug.h"
@@ -117,10 +118,25 @@ static void print_shell_word(FILE *out, const char *path, size_t len, const char
 	fprintf(out, "%s%s", suffix, quote);
 }
 
+/* The output's name has to end as a bundle's does, or it would get none of the binaries. */
+static const char *bundle_suffix(const char *name)
+{
+	static const char * const suffixes[] = {
+		".tar", ".tar.zst", ".tar.gz", ".tar.xz", ".tar.bz2", ".zip",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		if (str_ends_with(name, suffixes[i]))
+			return suffixes[i];
+	}
+	return "";
+}
+
 char *data_repair_command(const char *input)
 {
 	const char *output = strcmp(input, "-") ? input : "perf.data";
-	size_t output_len = strlen(output), size;
+	const char *suffix = bundle_suffix(output);
+	size_t output_len = strlen(output) - strlen(suffix), size;
 	char *command = NULL;
 	FILE *out = open_memstream(&command, &size);
 
@@ -135,6 +151,7 @@ char *data_repair_command(const char *input)
 	print_shell_word(out, input, strlen(input), "");
 	fputs(" -o ", out);
 	print_shell_word(out, output, output_len, ".repaired");
+	fputs(suffix, out);
 	fclose(out);
 	return command;
 }

@@ -165,8 +165,9 @@ static void check_time_of_day(struct data_merge *merge, const struct merge_input
 		return;
 
 	data_recording__clear_feature(&merge->recording, HEADER_CLOCK_DATA);
-	pr_warning("Warning: the clocks of %s and %s did not start at the same time, so the result has no time of day, which --tod and binaries without a build ID need; use the inputs for those\n",
-		   merge->inputs[0].name, input->name);
+	pr_warning("Warning: the clocks of %s and %s did not start at the same time, so the result has no time of day, which --tod%s; use the inputs for that\n",
+		   merge->inputs[0].name, input->name,
+		   merge->moves_jit_maps ? " needs" : " and binaries without a build ID need");
 }
 
 static bool has_other_topology(const struct data_merge *merge,

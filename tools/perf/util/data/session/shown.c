@@ -172,9 +172,11 @@ static void look_up_callchain(struct reader *reader, struct perf_sample *sample)
 	for (; (node = callchain_cursor_current(cursor)); callchain_cursor_advance(cursor)) {
 		struct map *map = node->ms.map;
 
-		if (map)
-			note(reader, map, map__map_ip(map, node->ip - node->is_return),
-			     node->ms.sym);
+		if (!map)
+			continue;
+		note(reader, map, map__map_ip(map, node->ip - node->is_return), node->ms.sym);
+		if (data_table__add(&reader->shown.frames, node->ip, 0) < 0)
+			reader->err = -ENOMEM;
 	}
 }
 
@@ -295,6 +297,7 @@ struct data_shown *data_shown__find(const char *path)
 	data_table__init(&reader->shown.files, sizeof(struct shown_file));
 	data_table__init(&reader->shown.paths, sizeof(struct shown_path));
 	data_table__init(&reader->shown.regions, /*value_size=*/0);
+	data_table__init(&reader->shown.frames, /*value_size=*/0);
 
 	if (!read_recording(reader))
 		return &reader->shown;
@@ -322,6 +325,7 @@ void data_shown__delete(struct data_shown *shown)
 	data_table__clear(&shown->files);
 	data_table__clear(&shown->paths);
 	data_table__clear(&shown->regions);
+	data_table__clear(&shown->frames);
 	data_table__clear(&reader->seen);
 	binary_scan__close(&reader->scan);
 	free(reader);

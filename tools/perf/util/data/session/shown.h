@@ -39,6 +39,8 @@ struct data_shown {
 	struct data_table	paths;
 	/* A set of the start and the end of each part of the kernel but its image */
 	struct data_table	regions;
+	/* A set of the addresses in callchains that are in a mapping */
+	struct data_table	frames;
 	/* The symbol whose address the recording has, or NULL; and an address in the image, or 0 */
 	const char		*anchor_name;
 	u64			anchor;

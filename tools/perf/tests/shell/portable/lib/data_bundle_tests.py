@@ -7,6 +7,7 @@ import shutil
 import socket
 import struct
 
+import perfdata_builder as data
 from data_pack_tests import BUNDLE, DWARF, JIT, NO_ID, PROGRAM, TICK, Bundles
 from perf_case import FAILS, main, needs
 
@@ -83,6 +84,7 @@ class Rewrites(Whole):
             answer = json.loads(self.perf("data", "check", "--json", "-i", bundle, status=1))
             self.assertEqual([problem["name"] for problem in answer["problems"]], ["salvaged"])
             self.assertIn("true_leaf", self.perf("report", "--stdio", "-i", bundle, status=FAILS))
+        self.assertIn("repair -i again.tar -o again.repaired.tar\n", self.stderr)
         self.perf("data", "repair", "-i", BUNDLE, "-o", "sound.tar")
         self.assertIn("true_leaf", self.script("sound.tar"))
 
@@ -210,6 +212,19 @@ class Sources(Whole):
         self.forget()
         self.source.unlink()
         self.assertIn(self.LINE, self.annotated())
+        self.pack("-i", BUNDLE, source=BUNDLE, to="twice.tar")
+        self.assertIn(self.LINE, self.annotated("twice.tar"))
+
+    def test_two_builds_keep_their_own(self):
+        for flag in "-Wl,--build-id", NO_ID:
+            for name in "one", "two":
+                self.write("main.c", PROGRAM.replace(self.LINE, f"/* build {name} */ {self.LINE}"))
+                self.run_tool("cc", "-g", flag, f"-DNAME(x)={name}_##x", "main.c", "-o", "app")
+                self.record("./app")
+                self.pack("--sources", to=f"{name}.tar")
+            self.pack("-i", "one.tar", source="two.tar")
+            for name in "one", "two":
+                self.assertIn(f"build {name}", self.perf("annotate", "--stdio", "-s", f"{name}_leaf", "-i", BUNDLE))
 
     def test_newer_than_the_binary(self):
         self.record_program()
@@ -294,6 +309,30 @@ class Public(Whole):
         self.assertEqual(len(moved), len(real))
         self.assertIn("[0xffffffff81000000(", self.script("names.tar", "--show-mmap-events"))
         self.assertNotRegex(self.script("names.tar", "-F", "iregs"), "0x[1-9a-f]")
+
+    def test_data_that_was_taken_for_a_frame(self):
+        builder = data.Builder()
+        builder.event("cpu-clock", sample_type=data.IP | data.TID | data.TIME | data.CALLCHAIN, defer_callchain=1)
+        builder.comm(100, "app")
+        builder.mmap2(100, 0x400000, 0x1000, "/gone/app", build_id="12" * 20)
+        user, deferred, cookie = 2 ** 64 - 512, 2 ** 64 - 640, 77
+        chain = [0x400010, int.from_bytes(b"password", "little"), 0x400020]
+        builder.sample(ip=chain[0], callchain=[user, *chain])
+        builder.sample(ip=chain[0], callchain=[deferred, cookie])
+        builder.record(data.CALLCHAIN_DEFERRED, builder.u64s([cookie, len(chain), *chain]) + builder.sample_id(100))
+        self.write("perf.data", builder.file())
+        self.pack("--names-only", to="names.tar", status=1)
+        self.assertNotIn(b"password", (self.dir / "names.tar").read_bytes())
+        self.assertEqual(self.script("names.tar", "-F", "ip").split(), ["400010", "bad", "400020"] * 2)
+
+    def test_is_not_merged(self):
+        self.build()
+        self.record("bin/app")
+        self.publish()
+        self.perf("data", "pack", "-o", "all.tar", "full.tar", "names.tar", status=2)
+        self.assertIn("names.tar was packed with --names-only", self.stderr)
+        self.perf("data", "pack", "--names-only", "-o", "all.tar", "full.tar", "full.tar")
+        self.assertEqual(sorted(self.names("all.tar")), sorted(self.names("full.tar") * 2))
 
     def test_stubs(self):
         self.compile("bin/libtiny.so", "void tiny(void) {}", "true", "-shared", "-fPIC")

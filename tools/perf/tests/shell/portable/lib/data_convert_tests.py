@@ -51,7 +51,7 @@ class Plain(ConvertCase):
                 out = self.convert(data)
                 self.assertEqual((out.order, out.is_pipe), ("<" if sys.byteorder == "little" else ">", False))
                 self.assertEqual(out.samples(), Recording(data).samples())
-                self.assertEqual((out.hostname, out.attrs[0].size), ("fixture", 144))
+                self.assertEqual((out.hostname, out.attrs[0].size), (pb.HOST, 144))
 
     def test_standard_input(self):
         self.run_tool(*CONVERT, "-i", "-", "--to-perf", "out", stdin=fixture().pipe())

@@ -284,7 +284,7 @@ class Check(DataCase):
         data = rec.file()
         found, samples = self.check(data), [r for r in perfdata.Recording(data).records if r.type == b.SAMPLE]
         self.assertHas(found, format="file", byte_order="big-endian", attr_size=136, perf_version="6.1",
-                       host="fixture", arch=None, problems=[], verdict="sound")
+                       host=b.HOST, arch=None, problems=[], verdict="sound")
         self.assertIn({"type": "SAMPLE", "count": 20, "bytes": sum(len(r.data) for r in samples)}, found["records"])
         ends = [s["offset"] + s["bytes"] for s in found["sections"]]
         self.assertEqual([0] + ends, [s["offset"] for s in found["sections"]] + [len(data)])
@@ -319,7 +319,7 @@ class Check(DataCase):
             data = rec.file()
             good = perfdata.Recording(data)
             comm, at = good.records[0].offset, good.records[10].offset
-            attrs, host = good.unpack("Q", data, 24)[0], data.index(rec.string("fixture"))
+            attrs, host = good.unpack("Q", data, 24)[0], data.index(rec.string(b.HOST))
             for bad, expected in [
                 (patched(data, 16, bytes(8)), ("bad-header", "error", 16)),
                 (patched(data, attrs + 4, rec.pack("I", 4096)), ("bad-attr", "error", attrs)),

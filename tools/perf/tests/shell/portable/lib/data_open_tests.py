@@ -419,7 +419,7 @@ class ValidInput(OpenCase):
             rec.features[34] = rec.pack("I", 64)
             self.gives(rec.pipe(end_marker=marker), ips(3))
             # --header-only stops at the marker, and so does not see the garbage.
-            self.assertIn("# hostname : fixture",
+            self.assertIn(f"# hostname : {b.HOST}",
                           self.opens(rec.pipe(end_marker=marker, data=bytes(8)), "report --header-only"))
 
     def test_stream_without_nrcpus_keeps_its_cpus(self):

@@ -164,7 +164,7 @@ class Inputs(Case):
     def test_json_of_a_stream_has_its_headers(self):
         self.perf("data", "convert", "--to-json", "out", "-i", "-", stdin=profile().pipe())
         converted = json.loads((self.dir / "out").read_text())
-        self.assertEqual((converted["headers"]["hostname"], converted["headers"]["nrcpus-avail"]), ("fixture", 4))
+        self.assertEqual((converted["headers"]["hostname"], converted["headers"]["nrcpus-avail"]), (b.HOST, 4))
         self.assertEqual(len(converted["samples"]), 12)
 
     def test_impossible_map_of_cpus_costs_no_sample(self):

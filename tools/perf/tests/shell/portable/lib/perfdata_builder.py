@@ -34,6 +34,8 @@ SAMPLE, MMAP2, CALLCHAIN_DEFERRED = 9, 10, 22
  WEIGHT_STRUCT) = (1 << i for i in range(25))
 (FORMAT_TIME_ENABLED, FORMAT_TIME_RUNNING, FORMAT_ID, FORMAT_GROUP, FORMAT_LOST) = (1 << i for i in range(5))
 BRANCH_HW_INDEX = 1 << 17
+# A recording is of this host unless a test says otherwise, so that files here may give its names.
+HOST = os.uname().nodename
 
 (FEAT_TRACING_DATA, FEAT_BUILD_ID, FEAT_HOSTNAME, FEAT_OSRELEASE, FEAT_VERSION, FEAT_ARCH, FEAT_NRCPUS,
  FEAT_CPUDESC, FEAT_CPUID, FEAT_TOTAL_MEM, FEAT_CMDLINE, FEAT_EVENT_DESC) = range(1, 13)
@@ -108,7 +110,7 @@ class Builder:
         self.event_types: dict[int, str] = {}  # config to name, as perf wrote them until 3.11
         self.time = 1_000_000_000
         if not legacy:
-            self.string_feature(FEAT_HOSTNAME, os.uname().nodename)
+            self.string_feature(FEAT_HOSTNAME, HOST)
             self.nrcpus(4)
 
     def pack(self, fmt: str, *values: Any) -> bytes:
