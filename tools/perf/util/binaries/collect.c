@@ -150,7 +150,7 @@ static int put_split_dwarf(struct binary_collector *collector, struct binary_nee
 {
 	struct split_files split = { collector, need, 0 };
 
-	need->lack_of_lines = dso__survey_dwarf(need->dso, put_split_file, &split);
+	need->lack_of_lines = dso__review_dwarf(need->dso, put_split_file, &split);
 	if (split.err != -ESTALE && split.err != -ENOENT)
 		return split.err;
 	need->lack_of_lines = "its split DWARF changed while it was packed";

@@ -59,6 +59,9 @@ void dso__demangle_symbols(struct dso *dso)
 {
 	struct rb_node *node;
 
+	if (!is_enabled || dso__kernel(dso))
+		return;
+
 	for (node = rb_first_cached(dso__symbols(dso)); node; node = rb_next(node))
 		node = &dso__demangle_symbol(dso, rb_entry(node, struct symbol, rb_node))->rb_node;
 }

@@ -20,7 +20,6 @@
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/path.h"
-#include "util/string2.h"
 #include "util/symbol.h"
 
 #define DEBUG_DIR "/usr/lib/debug"
@@ -225,7 +224,8 @@ static bool has_bundle_root(const struct binary_finder *finder)
 	return *finder->bundle && !finder->bundle_is_only_a_cache;
 }
 
-bool binary_finder__has_given_root(const struct binary_finder *finder)
+/* Return whether the user has named a folder, or a bundle, in place of this machine's files. */
+static bool has_given_root(const struct binary_finder *finder)
 {
 	return symbol_conf.symfs[0] || has_bundle_root(finder);
 }
@@ -254,7 +254,7 @@ static int all_roots(const struct search *search, struct root roots[MAX_ROOTS])
 	const char *container = search->files->process_root;
 	int nr = given_roots(search, roots);
 
-	if (binary_finder__has_given_root(search->finder))
+	if (has_given_root(search->finder))
 		return nr;
 
 	/* With no ID to go by, what the process sees is the better candidate. */
@@ -292,7 +292,7 @@ static void search_processes(struct search *search)
 	struct provenance *provenance = search->finder->provenance;
 	const struct binary *binary = search->binary;
 
-	if (has_verified(search) || binary_finder__has_given_root(search->finder) ||
+	if (has_verified(search) || has_given_root(search->finder) ||
 	    binary->kind != BINARY_KIND__PROGRAM)
 		return;
 	if (!search->id && provenance && provenance__why_elsewhere(provenance))
@@ -327,7 +327,7 @@ static void search_vdso(struct search *search)
 	const char *copy = search->binary->place.path;
 
 	offer_cached(search, "vdso");
-	if (search->id || !binary_finder__has_given_root(search->finder))
+	if (search->id || !has_given_root(search->finder))
 		offer(search, copy[0] == '/' || strcmp(copy, "[vdso]") ? copy : running__vdso(),
 		      FILE_SITE__PATH);
 }
@@ -492,7 +492,7 @@ void binary_finder__find_kallsyms(const struct binary_finder *finder, const stru
 	char path[PATH_MAX];
 
 	/* A kallsyms file has no build ID, so only its place tells which kernel it describes. */
-	if (!binary_finder__has_given_root(finder)) {
+	if (!has_given_root(finder)) {
 		if (!id->size)
 			offer(&search, "/proc/kallsyms", FILE_SITE__PATH);
 		else if (build_id__is_kernel_at(id, /*root_dir=*/NULL) &&

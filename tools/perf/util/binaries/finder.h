@@ -113,9 +113,6 @@ const char *binary_files__lack(const struct binary_files *files);
 /* Free @files, which can then be filled again. */
 void binary_files__exit(struct binary_files *files);
 
-/* Return whether the user has named a folder, or a bundle, in place of this machine's files. */
-bool binary_finder__has_given_root(const struct binary_finder *finder);
-
 /* Write to @path the first FOLDER/ID@file that one of the caches has, or return false. */
 bool binary_finder__find_cached(const struct binary_finder *finder, const char *folder,
 				const struct build_id *id, const char *file, char path[PATH_MAX]);

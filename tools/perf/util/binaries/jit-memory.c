@@ -3,9 +3,7 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <linux/string.h>
 
 #include "finder.h"
 #include "util/data/format/fields.h"
@@ -30,13 +28,6 @@ bool mapping__is_jit_memory(const union perf_event *event)
 		return is_jit_memory(path, event->mmap2.prot, event->mmap2.flags);
 	return !(event->header.misc & PERF_RECORD_MISC_MMAP_DATA) &&
 	       is_jit_memory(path, PROT_EXEC, /*flags=*/0);
-}
-
-bool is_jitdump_path(const char *path)
-{
-	const char *name = strrchr(path, '/');
-
-	return name && strstarts(name, "/jit-") && strstr(name, ".dump");
 }
 
 static int adopt_map(struct map *map, void *arg)

@@ -25,9 +25,6 @@ union perf_event;
 /* Return whether the MMAP or MMAP2 record @event maps memory that a JIT map names. */
 bool mapping__is_jit_memory(const union perf_event *event);
 
-/* A runtime announces its jitdump by mapping it, and injecting it drops that mapping. */
-bool is_jitdump_path(const char *path);
-
 /* Give the JIT memory of @child, a process that was forked at @time, dsos of its own. */
 int machine__fork_jit_memory(struct machine *machine, struct thread *child, u64 time);
 

@@ -69,7 +69,6 @@ struct pclntab {
 	size_t			nr_functions;
 	struct bytes		names, units, files, values, records, data;
 	u64			text, text_offset;
-	size_t			text_section;
 };
 
 static struct bytes bytes__from(struct bytes bytes, u64 offset)
@@ -174,7 +173,6 @@ static bool find_text(struct pclntab *table)
 	while ((scn = elf_nextscn(table->elf, scn)) && gelf_getshdr(scn, &shdr)) {
 		if ((shdr.sh_flags & SHF_EXECINSTR) && table->text - shdr.sh_addr < shdr.sh_size) {
 			table->text_offset = table->text - shdr.sh_addr + shdr.sh_offset;
-			table->text_section = elf_ndxscn(scn);
 			return true;
 		}
 	}
@@ -336,7 +334,6 @@ int pclntab__visit_functions(const struct pclntab *table, go_function_fn_t fn, v
 			.name	 = get_string(table->names, get_u32(table, record, RECORD_NAME)),
 			.address = table->text + start,
 			.offset	 = table->text_offset + start,
-			.section = table->text_section,
 		};
 
 		if (!function.name || next <= start)

@@ -21,9 +21,8 @@ struct pclntab;
 struct go_function {
 	const char	*name;
 	u64		address, size;
-	/* Where its code is in the file, and the number of that section */
+	/* Where its code is in the file */
 	u64		offset;
-	size_t		section;
 };
 
 typedef int (*go_function_fn_t)(const struct go_function *function, void *arg);

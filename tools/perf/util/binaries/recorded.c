@@ -16,7 +16,6 @@
 #include "util/machine.h"
 #include "util/path.h"
 #include "util/util.h"
-#include "util/vdso.h"
 
 static int identify_dso(struct dso *dso, struct machine *machine __maybe_unused, void *any)
 {

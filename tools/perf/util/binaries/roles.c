@@ -13,7 +13,6 @@
 #include "jit-map.h"
 #include "pclntab.h"
 #include "provenance.h"
-#include "util/debug.h"
 #include "util/dso.h"
 #include "util/evsel.h"
 #include "util/machine.h"

@@ -208,7 +208,7 @@ bool split_dwarf__find_unit(struct split_dwarf *split, Dwarf_Die *skeleton, Dwar
 }
 
 /* Returns why a section can't be unpacked, or NULL. Every skeleton needs .debug_addr. */
-static const char *survey_sections(Elf *elf, bool *may_be_split)
+static const char *review_sections(Elf *elf, bool *may_be_split)
 {
 	bool knows_zstd = false;
 	Elf_Scn *scn = NULL;
@@ -231,7 +231,7 @@ static const char *survey_sections(Elf *elf, bool *may_be_split)
 	return NULL;
 }
 
-static const char *survey_units(struct dso *dso, Dwarf *dwarf, split_file_fn_t fn, void *arg)
+static const char *review_units(struct dso *dso, Dwarf *dwarf, split_file_fn_t fn, void *arg)
 {
 	struct split_dwarf *split = NULL;
 	const char *lack = NULL;
@@ -265,7 +265,7 @@ static const char *survey_units(struct dso *dso, Dwarf *dwarf, split_file_fn_t f
 	return lack;
 }
 
-const char *dso__survey_dwarf(struct dso *dso, split_file_fn_t fn, void *arg)
+const char *dso__review_dwarf(struct dso *dso, split_file_fn_t fn, void *arg)
 {
 	const struct binary_file *file = binary_files__with_lines(dso__files(dso));
 	int fd = file ? binary_file__open(file) : -1;
@@ -278,11 +278,11 @@ const char *dso__survey_dwarf(struct dso *dso, split_file_fn_t fn, void *arg)
 		return NULL;
 
 	elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-	lack = survey_sections(elf, &may_be_split);
+	lack = review_sections(elf, &may_be_split);
 	if (!lack && may_be_split)
 		dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 	if (dwarf)
-		lack = survey_units(dso, dwarf, fn, arg);
+		lack = review_units(dso, dwarf, fn, arg);
 	dwarf_end(dwarf);
 	elf_end(elf);
 	close(fd);

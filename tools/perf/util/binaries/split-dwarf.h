@@ -43,9 +43,9 @@ bool split_dwarf__find_unit(struct split_dwarf *split, Dwarf_Die *skeleton, Dwar
  * Call @fn, unless it is NULL, for each .dwo and .dwp file that @dso needs. Returns why
  * a part of its DWARF can't be read here, as a static phrase, or NULL.
  */
-const char *dso__survey_dwarf(struct dso *dso, split_file_fn_t fn, void *arg);
+const char *dso__review_dwarf(struct dso *dso, split_file_fn_t fn, void *arg);
 #else
-static inline const char *dso__survey_dwarf(struct dso *dso __maybe_unused,
+static inline const char *dso__review_dwarf(struct dso *dso __maybe_unused,
 					    split_file_fn_t fn __maybe_unused,
 					    void *arg __maybe_unused)
 {

@@ -97,7 +97,7 @@ static struct stack **stack_at(const struct hist_stacks *stacks, u32 id)
 
 void hist_stacks__delete(struct hist_stacks *stacks)
 {
-	if (!stacks)
+	if (!stacks || perf_exiting)
 		return;
 
 	for (u32 id = 0; id < stacks->frames.nr; id++) {

@@ -47,6 +47,7 @@ struct reader {
 	int			nr_events;
 	/* What has stopped the session, and has been reported */
 	int			err;
+	bool			is_last_pass;
 };
 
 static int name_address(struct stack_table *table, const struct addr_location *al, u64 ip,
@@ -267,6 +268,8 @@ static int read_once(struct reader *reader, const char *path, bool force, event_
 	reader->session->itrace_synth_opts = &reader->itrace;
 	stack_table__init(&reader->table, &reader->profile->stacks, name_address);
 	err = process_session(reader);
+	if (reader->is_last_pass)
+		perf_set_exiting();
 	stack_table__exit(&reader->table);
 	perf_session__delete(reader->session);
 	/* Where a vmlinux is looked for depends on the recording's kernel. */
@@ -310,6 +313,7 @@ int profile__read(struct profile *profile, const char *path,
 	err = cut_filter__init(&reader.filter, options->selection);
 	if (!err && cut_filter__is_relative(&reader.filter))
 		err = find_times(&reader, path, options->force);
+	reader.is_last_pass = options->is_last;
 	if (!err)
 		err = read_once(&reader, path, options->force, process_sample);
 	cut_filter__exit(&reader.filter);

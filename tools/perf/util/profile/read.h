@@ -10,6 +10,8 @@ struct profile_read_options {
 	const struct data_selection	*selection;
 	bool				is_base;
 	bool				force;
+	/* perf will exit when it has written the profile. */
+	bool				is_last;
 };
 
 /*

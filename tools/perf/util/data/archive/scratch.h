@@ -9,8 +9,8 @@
 #include <limits.h>
 
 /*
- * Make a private, empty folder below $TMPDIR or /tmp, and put its absolute name
- * into @path. It is removed however perf ends. Returns 0 or a negative errno.
+ * Make a private, empty folder below $TMPDIR, /tmp or else the working folder, and put its
+ * absolute name into @path. It is removed however perf ends. Returns 0 or a negative errno.
  */
 int data_scratch__folder(char path[PATH_MAX]);
 

@@ -21,7 +21,6 @@
 #include "util/config.h"
 #include "util/data/io/input.h"
 #include "util/data/io/problem.h"
-#include "util/debug.h"
 #include "util/header.h"
 #include "util/strlist.h"
 #include "zip.h"

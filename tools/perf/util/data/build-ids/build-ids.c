@@ -7,9 +7,8 @@
 
 #include "hits.h"
 #include "util/binaries/known-build-ids.h"
-#include "util/data/format/fields.h"
-#include "util/data/io/checked.h"
-#include "util/data/stage/native.h"
+#include "util/data/io/files.h"
+#include "util/data/stage/origin.h"
 #include "util/data/stage/provenance.h"
 #include "util/data/stage/stage.h"
 #include "util/vdso.h"
@@ -109,20 +108,18 @@ static int build_ids__finish(struct data_stage *stage)
 	return self->ids.guessed_wrong ? -EAGAIN : inject_ids__finish(&self->ids);
 }
 
-static void build_ids__delete(struct data_stage *stage)
+static void build_ids__exit(struct data_stage *stage)
 {
 	struct data_build_ids *self = to_build_ids(stage);
 
 	inject_hits__exit(&self->hits);
 	inject_ids__exit(&self->ids);
-	free(self);
 }
 
 static struct data_source *new_pass(struct data_build_ids *self, struct data_files *files)
 {
 	self->problems = (struct data_problems) { .report = data_problems__report_fatal };
-	return data_native__new(data_checked__new(files, &self->problems, DATA_DAMAGE_FAILS),
-				DATA_FOR_LOOKING_AHEAD);
+	return data_files__another_pass(files, &self->problems);
 }
 
 static int look_ahead(struct data_build_ids *self, struct data_files *files)
@@ -170,16 +167,15 @@ struct data_source *data_build_ids__new(struct data_source *input,
 		.take			= build_ids__take,
 		.finish			= build_ids__finish,
 		.finishes_after_error	= true,
-		.delete			= build_ids__delete,
+		.exit			= build_ids__exit,
 	};
-	struct data_build_ids *self = data_stage__alloc(input, sizeof(*self));
+	struct data_build_ids *self = data_stage__new(input, sizeof(*self), &ops);
 	bool is_file = options->files && options->files->first.seekable;
 	int err;
 
 	if (!self)
 		return NULL;
 
-	data_stage__init(&self->stage, input, &ops);
 	inject_ids__init(&self->ids, &self->stage, options->known);
 	self->ids.style = options->style;
 	self->ids.use_local = options->use_local;

@@ -90,7 +90,6 @@ struct inject_binary *inject_ids__findnew_binary(struct inject_ids *ids,
 		path->recorded = binary;
 		path->nr_recorded++;
 	}
-	path->latest = binary;
 	list_add_tail(&binary->node, &ids->binaries);
 	return binary;
 }

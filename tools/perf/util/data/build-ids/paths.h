@@ -57,8 +57,7 @@ struct inject_binary {
 };
 
 struct inject_path {
-	/* Its newest binary, and those that have an entry in the output's table */
-	struct inject_binary	*latest;
+	/* Its binaries that have an entry in the output's table */
 	struct inject_binary	*stored;
 	struct known_build_id	*listed;
 	/* The entry for the path without its " (deleted)", until that is known to apply */

@@ -48,7 +48,7 @@ static void look_at_files(struct dso *dso, struct finding *finding)
 	if (!file)
 		return;
 	finding->file = file->path;
-	finding->lines_reason = dso__survey_dwarf(dso, /*fn=*/NULL, /*arg=*/NULL);
+	finding->lines_reason = dso__review_dwarf(dso, /*fn=*/NULL, /*arg=*/NULL);
 	finding->lines = lines ? !finding->lines_reason : !!dso__pclntab(dso);
 	finding->unwind = (file->has_code && file->has_eh_frame) ||
 			  dso__file(dso, BINARY_ROLE__DEBUG_FRAME);

@@ -34,6 +34,7 @@ static int read_inputs(struct profile *profile, const struct data_profile_option
 
 	for (size_t i = 0; !err && i < options->nr_inputs; i++) {
 		how.is_base = i >= options->nr_inputs - options->nr_bases;
+		how.is_last = i + 1 == options->nr_inputs;
 		err = profile__read(profile, options->inputs[i], &how);
 	}
 	if (!err)

@@ -73,14 +73,6 @@ static bool get_number(Dwarf_Die *die, unsigned int name, Dwarf_Word *value)
 	return !dwarf_formudata(dwarf_attr_integrate(die, name, &attr), value);
 }
 
-/* Get the type that @die is declared with. */
-static bool get_type(Dwarf_Die *die, Dwarf_Die *type)
-{
-	Dwarf_Attribute attr;
-
-	return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attr), type);
-}
-
 /* Get the type behind all typedefs and qualifiers. A type unit stands in for its stub. */
 static bool peel(Dwarf_Die *declared, Dwarf_Die *type)
 {
@@ -132,7 +124,7 @@ static int describe_enum(struct loader *loader, Dwarf_Die *type, struct data_fie
 	if (!name)
 		return -ENOMEM;
 
-	has_sign = get_type(type, &base) && peel(&base, &base) ? is_signed(&base) : is_signed(type);
+	has_sign = is_signed(die_get_type(type, &base) && peel(&base, &base) ? &base : type);
 	field->show = has_sign ? DATA_SHOW_SIGNED_ENUM : DATA_SHOW_ENUM;
 	field->names = name;
 
@@ -192,7 +184,7 @@ static int describe_member(struct loader *loader, Dwarf_Die *member, struct data
 	Dwarf_Die type;
 	int err;
 
-	if (!get_type(member, &type))
+	if (!die_get_type(member, &type))
 		return refuse(loader, "a member has no type");
 	if ((dwarf_hasattr(member, DW_AT_data_member_location) &&
 	     die_get_data_member_location(member, &offset)) || offset > MAX_SIZE)
@@ -298,7 +290,7 @@ static int describe_array(struct loader *loader, Dwarf_Die *type, struct data_fi
 				     counts[nr] + 1 : 0;
 		nr++;
 	}
-	if (!nr || !get_type(type, &element) || !peel(&element, &element))
+	if (!nr || !die_get_type(type, &element) || !peel(&element, &element))
 		return refuse(loader, "an array has no bounds or no type");
 
 	loader->depth += nr - 1;

@@ -92,14 +92,9 @@ static bool is_placeholder(const char *path)
 	return !lstat(path, &st) && (stat(path, &st) || (!st.st_size && !S_ISDIR(st.st_mode)));
 }
 
-static void ignore_problem(struct data_problems *problems __maybe_unused,
-			   const struct data_problem *problem __maybe_unused)
-{
-}
-
 static bool is_archive_with_files(const char *path)
 {
-	struct data_problems problems = { .report = ignore_problem };
+	struct data_problems problems = { .report = data_problems__ignore };
 	struct data_files *files = NULL;
 	bool is;
 

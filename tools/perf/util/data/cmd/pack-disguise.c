@@ -401,22 +401,14 @@ static int disguise_description(const struct disguise *disguise, struct data_rec
 	       data_no_memory() : 0;
 }
 
-static void disguise_stage__delete(struct data_stage *stage)
-{
-	free(container_of(stage, struct disguise_stage, stage));
-}
-
 struct data_source *disguise__stage(struct data_source *input, const struct disguise *disguise)
 {
-	static const struct data_stage_ops ops = {
-		.take = disguise_record, .delete = disguise_stage__delete,
-	};
+	static const struct data_stage_ops ops = { .take = disguise_record };
 	static const struct data_visitor visitor = { .value = disguise_field };
-	struct disguise_stage *self = data_stage__alloc(input, sizeof(*self));
+	struct disguise_stage *self = data_stage__new(input, sizeof(*self), &ops);
 
 	if (!self)
 		return NULL;
-	data_stage__init(&self->stage, input, &ops);
 	self->disguise = disguise;
 	data_walk__init(&self->walk, input->recording, /*foreign=*/false, &visitor);
 	/* The input is a file, which has all of its description up front. */

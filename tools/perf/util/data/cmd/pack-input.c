@@ -25,13 +25,11 @@
 #include "util/binaries/download.h"
 #include "util/binaries/known-build-ids.h"
 #include "util/binaries/source-code.h"
-#include "util/data/archive/stamp.h"
 #include "util/data/cut/cut.h"
 #include "util/data/format/recording.h"
 #include "util/data/io/progress.h"
 #include "util/data/io/text.h"
 #include "util/data/session/needs.h"
-#include "util/data/stage/native.h"
 #include "util/data/stage/provenance.h"
 #include "util/debug.h"
 #include "util/dso.h"
@@ -60,14 +58,6 @@ struct packer {
 	bool				has_jitdump, wants_sources;
 };
 
-/* Unlike the default, this does not send the user to 'perf data repair'. */
-static void print_problem(struct data_problems *problems __maybe_unused,
-			  const struct data_problem *problem)
-{
-	if (data_problem__is_told(problem))
-		data_problem__print(problem);
-}
-
 static int open_input(struct packer *packer)
 {
 	struct data_file_origin *file = &packer->file;
@@ -76,7 +66,7 @@ static int open_input(struct packer *packer)
 	const char *bundle;
 	struct stat st;
 
-	file->problems.report = print_problem;
+	file->problems.report = data_problems__report_told;
 	file->files = data_files__open(file->name, file->force, &file->problems);
 	/* The build IDs of a path are decided once all of its mappings are known. */
 	if (!file->files || data_files__spool(file->files, &file->problems))

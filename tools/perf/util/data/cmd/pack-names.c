@@ -21,7 +21,6 @@
 #include "util/data/cut/cut.h"
 #include "util/data/io/progress.h"
 #include "util/data/session/shown.h"
-#include "util/debug.h"
 #include "util/dso.h"
 #include "util/map.h"
 #include "util/path.h"

@@ -2,13 +2,11 @@
 #include "pack-stages.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "util/binaries/jit-memory.h"
 #include "util/data/format/fields.h"
 #include "util/data/session/needs.h"
 #include "util/data/stage/stage.h"
@@ -19,23 +17,6 @@ struct pack_stage {
 	bool			*found_jitdump;
 	const struct data_needs	*needs;
 };
-
-static void pack_stage__delete(struct data_stage *stage)
-{
-	free(container_of(stage, struct pack_stage, stage));
-}
-
-static struct data_source *pack_stage__new(struct data_source *input,
-					   const struct data_stage_ops *ops, struct pack_stage init)
-{
-	struct pack_stage *self = data_stage__alloc(input, sizeof(*self));
-
-	if (!self)
-		return NULL;
-	*self = init;
-	data_stage__init(&self->stage, input, ops);
-	return &self->stage.source;
-}
 
 static int watch_for_jitdump(struct data_stage *stage, struct data_span *span)
 {
@@ -54,12 +35,13 @@ static int watch_for_jitdump(struct data_stage *stage, struct data_span *span)
 
 struct data_source *data_jitdump_watch__new(struct data_source *input, bool *found)
 {
-	static const struct data_stage_ops ops = {
-		.take	= watch_for_jitdump,
-		.delete	= pack_stage__delete,
-	};
+	static const struct data_stage_ops ops = { .take = watch_for_jitdump };
+	struct pack_stage *self = data_stage__new(input, sizeof(*self), &ops);
 
-	return pack_stage__new(input, &ops, (struct pack_stage) { .found_jitdump = found });
+	if (!self)
+		return NULL;
+	self->found_jitdump = found;
+	return &self->stage.source;
 }
 
 static int refuse_aux(struct data_stage *stage, struct data_span *span)
@@ -74,12 +56,10 @@ static int refuse_aux(struct data_stage *stage, struct data_span *span)
 
 struct data_source *data_no_aux__new(struct data_source *input)
 {
-	static const struct data_stage_ops ops = {
-		.take	= refuse_aux,
-		.delete	= pack_stage__delete,
-	};
+	static const struct data_stage_ops ops = { .take = refuse_aux };
+	struct data_stage *stage = data_stage__new(input, sizeof(*stage), &ops);
 
-	return pack_stage__new(input, &ops, (struct pack_stage) {});
+	return stage ? &stage->source : NULL;
 }
 
 static const struct binary_need *find_moved(const struct data_needs *needs,
@@ -127,10 +107,11 @@ static int move_mapping(struct data_stage *stage, struct data_span *span)
 struct data_source *data_bundled_paths__new(struct data_source *input,
 					    const struct data_needs *needs)
 {
-	static const struct data_stage_ops ops = {
-		.take	= move_mapping,
-		.delete	= pack_stage__delete,
-	};
+	static const struct data_stage_ops ops = { .take = move_mapping };
+	struct pack_stage *self = data_stage__new(input, sizeof(*self), &ops);
 
-	return pack_stage__new(input, &ops, (struct pack_stage) { .needs = needs });
+	if (!self)
+		return NULL;
+	self->needs = needs;
+	return &self->stage.source;
 }

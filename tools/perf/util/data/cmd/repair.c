@@ -149,22 +149,10 @@ static void drop(void *arg, const char *path, u64 offset, u64 size, const char *
 	range->size = size;
 }
 
-static void print_problem(struct data_problems *problems __maybe_unused,
-			  const struct data_problem *problem)
-{
-	if (data_problem__is_told(problem))
-		data_problem__print(problem);
-}
-
-static void ignore_problem(struct data_problems *problems __maybe_unused,
-			   const struct data_problem *problem __maybe_unused)
-{
-}
-
 /* A recording in which 'perf data check' finds no error must lose nothing to a guess. */
 static bool has_errors(struct data_files *files)
 {
-	struct data_problems problems = { .report = ignore_problem };
+	struct data_problems problems = { .report = data_problems__ignore };
 	struct data_source *checked = data_checked__new(files, &problems, DATA_DAMAGE_FAILS);
 	bool has = !checked || data_source__drain(checked);
 
@@ -235,7 +223,7 @@ static int open_input(struct repair *repair)
 	struct opened *input = &repair->input;
 	int err = 0;
 
-	input->problems.report = print_problem;
+	input->problems.report = data_problems__report_told;
 	input->files = data_files__open(options->input, options->force, &input->problems);
 	if (!input->files)
 		return -EINVAL;

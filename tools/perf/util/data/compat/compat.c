@@ -22,7 +22,7 @@
 #include "util/machine.h"
 #include "util/strlist.h"
 
-int data_compat__note(struct data_compat *compat, const char *fmt, ...)
+void data_compat__note(struct data_compat *compat, const char *fmt, ...)
 {
 	char text[128];
 	va_list args;
@@ -31,8 +31,7 @@ int data_compat__note(struct data_compat *compat, const char *fmt, ...)
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
 	if (strlist__add(compat->notes, text) == -ENOMEM)
-		return data_stage__no_memory(&compat->stage);
-	return 0;
+		data_stage__no_memory(&compat->stage);
 }
 
 int data_compat__refuse(const struct data_compat *compat, const char *fmt, ...)
@@ -100,7 +99,8 @@ static int move_build_id(struct data_compat *compat, const struct perf_record_mm
 
 	*listed = id;
 	data_stage__emit_build_id(&compat->stage, &entry);
-	return data_compat__note(compat, "moved MMAP2 build IDs to the header");
+	data_compat__note(compat, "moved MMAP2 build IDs to the header");
+	return 0;
 }
 
 static int fit_mmap2(struct data_compat *compat, const struct perf_record_mmap2 *mmap2)
@@ -109,12 +109,12 @@ static int fit_mmap2(struct data_compat *compat, const struct perf_record_mmap2 
 	size_t rest = mmap2->header.size - offsetof(struct perf_record_mmap2, filename);
 	const u64 *limits = compat->version.limits;
 	union perf_event *out = compat->scratch;
-	int err = 0;
 
 	memcpy(out, mmap2, mmap2->header.size);
 	if (!limits[DATA_KNOWS_MMAP2_BUILD_ID] &&
 	    (mmap2->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
-		err = move_build_id(compat, mmap2);
+		int err = move_build_id(compat, mmap2);
+
 		if (err)
 			return err;
 		out->header.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
@@ -129,16 +129,15 @@ static int fit_mmap2(struct data_compat *compat, const struct perf_record_mmap2 
 		       (const void *)mmap2 + offsetof(struct perf_record_mmap2, filename), rest);
 		out->header.type = PERF_RECORD_MMAP;
 		out->header.size = offsetof(struct perf_record_mmap, filename) + rest;
-		err = data_compat__note(compat, "rewrote the kernel's MMAP2 records as MMAP");
+		data_compat__note(compat, "rewrote the kernel's MMAP2 records as MMAP");
 	}
-	return err ? err : data_compat__replace(compat, out);
+	return data_compat__replace(compat, out);
 }
 
 /* Version 1 of Arm SPE's record has the PMU's type, and nothing else that a decoder uses. */
 static int fit_auxtrace_info(struct data_compat *compat, const struct perf_record_auxtrace_info *in)
 {
 	struct perf_record_auxtrace_info *out = &compat->scratch->auxtrace_info;
-	int err;
 
 	if (in->type != PERF_AUXTRACE_ARM_SPE || compat->version.limits[DATA_KNOWS_SPE_INFO_V2] ||
 	    in->header.size < sizeof(*in) + ARM_SPE_AUXTRACE_PRIV_MAX * sizeof(u64))
@@ -148,8 +147,8 @@ static int fit_auxtrace_info(struct data_compat *compat, const struct perf_recor
 	out->header.size = sizeof(*out) + ARM_SPE_AUXTRACE_V1_PRIV_SIZE;
 	out->priv[ARM_SPE_PMU_TYPE] = in->priv[ARM_SPE_PMU_TYPE_V2];
 	out->priv[ARM_SPE_PER_CPU_MMAPS] = 0;
-	err = data_compat__note(compat, "dropped Arm SPE's description of each CPU");
-	return err ? err : data_compat__replace(compat, out);
+	data_compat__note(compat, "dropped Arm SPE's description of each CPU");
+	return data_compat__replace(compat, out);
 }
 
 /* Turn the range or mask of 32-bit words at @offset of @event into a list. */
@@ -196,10 +195,10 @@ static int merge_callchain(struct data_compat *compat, const void *record, u32 t
 	if (!data_sample__peek(&peek, compat->stage.source.recording, record))
 		return 0;
 	if (type == PERF_RECORD_SAMPLE)
-		return data_deferred__sample(compat->deferred, record, &peek);
+		return data_deferred__sample(compat->deferred, &peek);
 
 	data_compat__note(compat, "merged deferred callchains into their samples");
-	return data_deferred__chain(compat->deferred, record, &peek);
+	return data_deferred__chain(compat->deferred, &peek);
 }
 
 static bool sums_counts(const struct data_compat *compat, const struct data_event *event)
@@ -253,7 +252,8 @@ static int add_hw_idx(struct data_compat *compat, const struct data_sample *samp
 	memcpy(out + at, &none, sizeof(none));
 	memcpy(out + at + sizeof(none), sample->branches, sample->size - at);
 	compat->scratch->header.size += sizeof(none);
-	return data_compat__note(compat, "gave empty branch stacks their hw_idx");
+	data_compat__note(compat, "gave empty branch stacks their hw_idx");
+	return 0;
 }
 
 static int fit_sample(struct data_compat *compat, const struct data_sample *sample)
@@ -312,14 +312,13 @@ static int rewrite(struct data_compat *compat, const void *record, struct perf_e
 static int fit_container(struct data_compat *compat, const struct data_span *span)
 {
 	const struct perf_event_header older = { PERF_RECORD_COMPRESSED, 0, sizeof(older) };
-	int err;
 
 	compat->is_packed = true;
 	if (span->header.type <= compat->version.limits[DATA_LIMIT_USER_RECORD])
 		return DATA_STAGE_PASS;
 
-	err = data_compat__note(compat, "rewrapped COMPRESSED2 records as COMPRESSED");
-	return err ? err : data_compat__replace(compat, &older);
+	data_compat__note(compat, "rewrapped COMPRESSED2 records as COMPRESSED");
+	return data_compat__replace(compat, &older);
 }
 
 /* The samples that stay as they are pass as runs. */
@@ -370,27 +369,22 @@ static int compat__finish(struct data_stage *stage)
 	int err = compat->deferred ? data_deferred__finish(compat->deferred) : 0;
 	u64 nr = compat->deferred ? data_deferred__nr_incomplete(compat->deferred) : 0;
 
-	if (!err && nr)
-		err = data_compat__note(compat,
-					"kept samples without their whole user callchain: %" PRIu64,
-					nr);
+	if (nr)
+		data_compat__note(compat,
+				  "kept samples without their whole user callchain: %" PRIu64, nr);
+	if (compat->is_packed && !compat->version.limits[DATA_USUALLY_HAS_ZSTD])
+		data_compat__note(compat, "often built without zstd; see --compression-level=0");
 
-	if (!err)
-		err = data_compat__add_stat_ids(compat);
-	if (!err && compat->is_packed && !compat->version.limits[DATA_USUALLY_HAS_ZSTD])
-		err = data_compat__note(compat,
-					"often built without zstd; see --compression-level=0");
-
-	for (u32 type = 0; !err && type <= DATA_MAX_RECORD_TYPE; type++) {
+	for (u32 type = 0; type <= DATA_MAX_RECORD_TYPE; type++) {
 		if (compat->nr_dropped[type])
-			err = data_compat__note(compat, "dropped %s records (type %u): %" PRIu64,
-						data_layout__record_name(type) ?: "unknown", type,
-						compat->nr_dropped[type]);
+			data_compat__note(compat, "dropped %s records (type %u): %" PRIu64,
+					  data_layout__record_name(type) ?: "unknown", type,
+					  compat->nr_dropped[type]);
 	}
-	return err ? err : data_compat__fit_header(compat);
+	return err ?: data_compat__add_stat_ids(compat) ?: data_compat__fit_header(compat);
 }
 
-static void compat__delete(struct data_stage *stage)
+static void compat__exit(struct data_stage *stage)
 {
 	struct data_compat *compat = container_of(stage, struct data_compat, stage);
 
@@ -402,7 +396,6 @@ static void compat__delete(struct data_stage *stage)
 	perf_cpu_map__put(compat->cpus);
 	strlist__delete(compat->notes);
 	free(compat->scratch);
-	free(compat);
 }
 
 static int start(struct data_compat *compat)
@@ -435,14 +428,13 @@ static int start(struct data_compat *compat)
 struct data_source *data_compat__new(struct data_source *input, const struct data_version *version)
 {
 	static const struct data_stage_ops ops = {
-		.take = compat__take, .finish = compat__finish, .delete = compat__delete,
+		.take = compat__take, .finish = compat__finish, .exit = compat__exit,
 	};
-	struct data_compat *compat = data_stage__alloc(input, sizeof(*compat));
+	struct data_compat *compat = data_stage__new(input, sizeof(*compat), &ops);
 
 	if (!compat)
 		return NULL;
 
-	data_stage__init(&compat->stage, input, &ops);
 	compat->version = *version;
 	return data_stage__started(&compat->stage, start(compat));
 }

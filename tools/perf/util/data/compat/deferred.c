@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "deferred.h"
 
-#include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <linux/hash.h>
@@ -30,6 +29,7 @@ struct held {
 	u8			bytes[];
 };
 
+/* Not a hashmap: the samples of one cookie have to come out in the order in which they went in. */
 struct store {
 	struct list_head	by_age;
 	struct list_head	buckets[1 << BUCKET_BITS];
@@ -164,8 +164,7 @@ static int release_oldest(struct data_deferred *deferred, size_t size_to_keep)
 	return err;
 }
 
-int data_deferred__sample(struct data_deferred *deferred, const void *record,
-			  const struct data_sample *peek)
+int data_deferred__sample(struct data_deferred *deferred, const struct data_sample *peek)
 {
 	struct held *sample, *chain;
 	int err;
@@ -173,11 +172,11 @@ int data_deferred__sample(struct data_deferred *deferred, const void *record,
 	if (!data_sample__is_deferred(peek))
 		return DATA_STAGE_PASS;
 
-	sample = store__add(&deferred->samples, data_sample__cookie(peek), peek->pid, record,
-			    data_header__read(record, /*foreign=*/false).size);
+	sample = store__add(&deferred->samples, data_sample__cookie(peek), peek->pid,
+			    peek->record, peek->size);
 	if (!sample)
 		return data_no_memory();
-	sample->chain_offset = peek->chain - record;
+	sample->chain_offset = peek->chain - peek->record;
 	sample->nr_chain = peek->nr_chain;
 
 	chain = store__find(&deferred->chains, sample->cookie, peek->pid);
@@ -185,10 +184,9 @@ int data_deferred__sample(struct data_deferred *deferred, const void *record,
 	return err ? err : DATA_STAGE_TAKEN;
 }
 
-int data_deferred__chain(struct data_deferred *deferred, const void *record,
-			 const struct data_sample *peek)
+int data_deferred__chain(struct data_deferred *deferred, const struct data_sample *peek)
 {
-	u64 cookie = ((const struct perf_record_callchain_deferred *)record)->cookie;
+	u64 cookie = ((const struct perf_record_callchain_deferred *)peek->record)->cookie;
 	struct list_head *bucket = store__bucket(&deferred->samples, cookie);
 	struct held *chain, *sample, *next;
 

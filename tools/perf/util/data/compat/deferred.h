@@ -3,8 +3,8 @@
  * Merge deferred user callchains into their samples, for an older perf. Either may come
  * first, since a task can move to another CPU's buffer between the two.
  *
- * Pass each sample to data_deferred__sample(), and each CALLCHAIN_DEFERRED record to
- * data_deferred__chain(). Call data_deferred__finish() after the last record.
+ * Pass the quick look at each sample to data_deferred__sample(), and that at each
+ * CALLCHAIN_DEFERRED record to data_deferred__chain(). End with data_deferred__finish().
  */
 #ifndef __PERF_DATA_COMPAT_DEFERRED_H
 #define __PERF_DATA_COMPAT_DEFERRED_H
@@ -22,19 +22,11 @@ struct data_deferred *data_deferred__new(struct data_stage *stage);
 /* Free @deferred, which may be NULL. */
 void data_deferred__delete(struct data_deferred *deferred);
 
-/*
- * Let the sample @record pass, complete it, or hold it until its chain comes. @peek is
- * the quick look at it. Returns what a stage's take() does.
- */
-int data_deferred__sample(struct data_deferred *deferred, const void *record,
-			  const struct data_sample *peek);
+/* Let the sample pass, complete it, or hold it until its chain comes. Returns as take() does. */
+int data_deferred__sample(struct data_deferred *deferred, const struct data_sample *peek);
 
-/*
- * Take the chain in @record, and give the samples that wait for it. @peek is the quick
- * look at it. Returns what a stage's take() does.
- */
-int data_deferred__chain(struct data_deferred *deferred, const void *record,
-			 const struct data_sample *peek);
+/* Take the chain, and give the samples that wait for it. Returns as take() does. */
+int data_deferred__chain(struct data_deferred *deferred, const struct data_sample *peek);
 
 /*
  * Return whether samples are being held. If so, a FINISHED_ROUND would promise an order

@@ -2,12 +2,10 @@
 /* The events and features of a recording, for an older perf. */
 #include <errno.h>
 #include <stdlib.h>
-#include <linux/bitops.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
 #include "internal.h"
-#include "util/data/format/describe.h"
 #include "util/data/format/layout.h"
 #include "util/util.h"
 
@@ -94,76 +92,72 @@ int data_compat__check_events(const struct data_compat *compat,
 	return err;
 }
 
-static int clear_flags(struct data_compat *compat, struct perf_event_attr *attr)
+static void clear_flags(struct data_compat *compat, struct perf_event_attr *attr)
 {
 	static const char * const names[64] = {
 		[34] = "build_id", "inherit_thread", "remove_on_exec", "sigtrap",
 		"defer_callchain", "defer_output",
 	};
 	u8 *flags = (u8 *)attr + FLAGS_OFFSET;
-	int err = 0;
 
-	for (int bit = compat->version.limits[DATA_LIMIT_ATTR_FLAGS]; !err && bit < 64; bit++) {
+	for (int bit = compat->version.limits[DATA_LIMIT_ATTR_FLAGS]; bit < 64; bit++) {
 		u8 mask = host_is_bigendian() ? 0x80 >> bit % 8 : 1 << bit % 8;
 
 		if (!(flags[bit / 8] & mask))
 			continue;
 		flags[bit / 8] &= ~mask;
-		err = names[bit] ? data_compat__note(compat, "dropped attr flag %s", names[bit]) :
-				   data_compat__note(compat, "dropped attr flag %d", bit);
+		if (names[bit])
+			data_compat__note(compat, "dropped attr flag %s", names[bit]);
+		else
+			data_compat__note(compat, "dropped attr flag %d", bit);
 	}
-	return err;
 }
 
-static int clear_bits(struct data_compat *compat, enum data_limit limit, __u64 *bits,
-		      const char *name)
+static void clear_bits(struct data_compat *compat, enum data_limit limit, __u64 *bits,
+		       const char *name)
 {
 	unsigned long long unknown = unknown_bits(compat, limit, *bits);
 
 	*bits &= ~unknown;
-	return unknown ? data_compat__note(compat, "dropped attr %s %#llx", name, unknown) : 0;
+	if (unknown)
+		data_compat__note(compat, "dropped attr %s %#llx", name, unknown);
 }
 
 /* Fit the attr in the *@size bytes at @bytes, in place. */
-static int fit_attr(struct data_compat *compat, void *bytes, size_t *size)
+static void fit_attr(struct data_compat *compat, void *bytes, size_t *size)
 {
 	size_t fitted = min_t(size_t, *size, compat->version.limits[DATA_LIMIT_ATTR_SIZE]);
 	struct perf_event_attr attr = { .size = 0 };
-	int err;
 
 	memcpy(&attr, bytes, min(*size, sizeof(attr)));
-	err = clear_flags(compat, &attr);
-	if (!err)
-		err = clear_bits(compat, DATA_LIMIT_READ_FORMAT, &attr.read_format, "read_format");
-	if (!err)
-		err = clear_bits(compat, DATA_LIMIT_BRANCH_TYPE, &attr.branch_sample_type,
-				 "branch_sample_type");
+	clear_flags(compat, &attr);
+	clear_bits(compat, DATA_LIMIT_READ_FORMAT, &attr.read_format, "read_format");
+	clear_bits(compat, DATA_LIMIT_BRANCH_TYPE, &attr.branch_sample_type, "branch_sample_type");
 
-	if (!err && data_attr__counts_per_thread(&attr) &&
+	if (data_attr__counts_per_thread(&attr) &&
 	    !compat->version.limits[DATA_KNOWS_INHERITED_READ]) {
 		attr.inherit = 0;
-		err = data_compat__note(compat, "summed the threads' counts, and dropped inherit");
+		data_compat__note(compat, "summed the threads' counts, and dropped inherit");
 	}
-	if (!err && attr.aux_action && !compat->version.limits[DATA_KNOWS_AUX_ACTION]) {
+	if (attr.aux_action && !compat->version.limits[DATA_KNOWS_AUX_ACTION]) {
 		attr.aux_action = 0;
-		err = data_compat__note(compat, "dropped attr field aux_action");
+		data_compat__note(compat, "dropped attr field aux_action");
 	}
-	for (size_t at = fitted; !err && at < *size; at += sizeof(u64)) {
+	for (size_t at = fitted; at < *size; at += sizeof(u64)) {
 		static const char * const names[] = { "sig_data", "config3", "config4" };
 		size_t i = (at - PERF_ATTR_SIZE_VER6) / sizeof(u64);
 
 		if (memchr_inv(bytes + at, 0, min(*size - at, sizeof(u64))))
-			err = data_compat__note(compat, "dropped attr field %s",
-						i < ARRAY_SIZE(names) ? names[i] : "(unknown)");
+			data_compat__note(compat, "dropped attr field %s",
+					  i < ARRAY_SIZE(names) ? names[i] : "(unknown)");
 	}
-	if (!err && fitted < *size) {
+	if (fitted < *size) {
 		attr.size = fitted;
-		err = data_compat__note(compat, "cut attrs from %zu to %zu bytes", *size, fitted);
+		data_compat__note(compat, "cut attrs from %zu to %zu bytes", *size, fitted);
 	}
 
 	memcpy(bytes, &attr, min(fitted, sizeof(attr)));
 	*size = fitted;
-	return err;
 }
 
 /* HEADER_EVENT_DESC has a copy of each attr. It can only shrink, so edit it in place. */
@@ -179,7 +173,6 @@ static int fit_event_desc(struct data_compat *compat, struct data_blob *desc)
 
 	for (u32 i = 0; i < head.nr; i++) {
 		u64 rest = sizeof(counts);
-		int err;
 
 		if (head.attr_size + rest <= desc->size - from) {
 			memcpy(&counts, desc->bytes + from + head.attr_size, sizeof(counts));
@@ -189,9 +182,7 @@ static int fit_event_desc(struct data_compat *compat, struct data_blob *desc)
 			return data_compat__refuse(compat, "feature EVENT_DESC is cut short");
 
 		fitted = head.attr_size;
-		err = fit_attr(compat, desc->bytes + from, &fitted);
-		if (err)
-			return err;
+		fit_attr(compat, desc->bytes + from, &fitted);
 		memmove(desc->bytes + to, desc->bytes + from, fitted);
 		memmove(desc->bytes + to + fitted, desc->bytes + from + head.attr_size, rest);
 		from += head.attr_size + rest;
@@ -220,17 +211,20 @@ static bool knows_feature(const struct data_compat *compat, unsigned int feature
 }
 
 /* Note what the first versions of perf did not record, and older readers need. */
-static int note_unrecorded(struct data_compat *compat, const struct data_recording *out)
+static void note_unrecorded(struct data_compat *compat, const struct data_recording *out)
 {
-	for (size_t i = 0; i < out->nr_events; i++) {
+	const char *lack = NULL;
+
+	for (size_t i = 0; !lack && i < out->nr_events; i++) {
 		const struct perf_event_attr *attr = &out->events[i]->attr;
 
 		if (attr->type == PERF_TYPE_TRACEPOINT && !out->features[HEADER_TRACING_DATA].bytes)
-			return data_compat__note(compat, "may be refused: no tracing data");
-		if (i && !(attr->sample_type & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)))
-			return data_compat__note(compat, "may be refused: no sample IDs");
+			lack = "tracing data";
+		else if (i && !(attr->sample_type & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)))
+			lack = "sample IDs";
 	}
-	return 0;
+	if (lack)
+		data_compat__note(compat, "may be refused: no %s", lack);
 }
 
 int data_compat__fit_header(struct data_compat *compat)
@@ -238,26 +232,29 @@ int data_compat__fit_header(struct data_compat *compat)
 	struct data_recording *out = compat->stage.source.recording;
 	int err = data_compat__check_events(compat, out);
 
-	if (!err)
-		err = note_unrecorded(compat, out);
-	for (size_t i = 0; !err && i < out->nr_events; i++)
-		err = fit_attr(compat, out->events[i]->recorded.bytes,
-			       &out->events[i]->recorded.size);
+	if (err)
+		return err;
+
+	note_unrecorded(compat, out);
+	for (size_t i = 0; i < out->nr_events; i++)
+		fit_attr(compat, out->events[i]->recorded.bytes, &out->events[i]->recorded.size);
 
 	/* 'perf stat record' writes this feature with a buffer size of 0, which 7.2 refuses. */
-	if (!err && !compat->is_packed && out->features[HEADER_COMPRESSED].bytes) {
+	if (!compat->is_packed && out->features[HEADER_COMPRESSED].bytes) {
 		data_recording__clear_feature(out, HEADER_COMPRESSED);
-		err = data_compat__note(compat, "dropped feature COMPRESSED");
+		data_compat__note(compat, "dropped feature COMPRESSED");
 	}
 
-	for (int feature = 0; !err && feature < HEADER_FEAT_BITS; feature++) {
+	for (int feature = 0; feature < HEADER_FEAT_BITS; feature++) {
 		const char *name = data_layout__feature_name(feature);
 
 		if (!out->features[feature].bytes || knows_feature(compat, feature))
 			continue;
 		data_recording__clear_feature(out, feature);
-		err = name ? data_compat__note(compat, "dropped feature %s", name) :
-			     data_compat__note(compat, "dropped feature %d", feature);
+		if (name)
+			data_compat__note(compat, "dropped feature %s", name);
+		else
+			data_compat__note(compat, "dropped feature %d", feature);
 	}
-	return err ? err : fit_event_desc(compat, &out->features[HEADER_EVENT_DESC]);
+	return fit_event_desc(compat, &out->features[HEADER_EVENT_DESC]);
 }

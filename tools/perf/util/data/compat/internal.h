@@ -42,8 +42,8 @@ struct data_compat {
 /* Give @record in place of the one that is being taken. Returns what a stage's take() does. */
 int data_compat__replace(struct data_compat *compat, const void *record);
 
-/* Note a change for the report at the end. */
-int data_compat__note(struct data_compat *compat, const char *fmt, ...) __printf(2, 3);
+/* Note a change for the report at the end. If that fails, the stage does. */
+void data_compat__note(struct data_compat *compat, const char *fmt, ...) __printf(2, 3);
 
 /* Say why the older perf would misread the recording, and return -EINVAL. */
 int data_compat__refuse(const struct data_compat *compat, const char *fmt, ...) __printf(2, 3);

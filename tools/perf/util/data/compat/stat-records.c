@@ -3,7 +3,6 @@
  * The records of 'perf stat record', for an older perf. Versions differ in how a count
  * names its CPU and its event, and in how they number the aggregation modes.
  */
-#include <errno.h>
 #include <stdlib.h>
 #include <internal/cpumap.h>
 #include <linux/kernel.h>
@@ -84,7 +83,7 @@ static int fit_count(struct data_compat *compat, struct perf_record_stat count)
 	const struct data_recording *in = compat->stage.source.recording;
 	const struct data_event *event = data_recording__find_event(in, count.id);
 	u32 recorded_cpu = count.cpu;
-	int index, err = 0;
+	int index;
 
 	if (!compat->cpus || !compat->nr_threads || (count.id && !event && in->nr_events > 1))
 		return 0;
@@ -101,11 +100,11 @@ static int fit_count(struct data_compat *compat, struct perf_record_stat count)
 			compat->unidentified = next_unidentified(compat);
 		event = compat->unidentified;
 		if (!event) {
-			err = data_compat__note(compat, "dropped counts that name no event");
-			return err ? err : DATA_STAGE_TAKEN;
+			data_compat__note(compat, "dropped counts that name no event");
+			return DATA_STAGE_TAKEN;
 		}
 		count.id = MADE_UP_ID + event->index;
-		err = data_compat__note(compat, "gave IDs to the events that perf counts itself");
+		data_compat__note(compat, "gave IDs to the events that perf counts itself");
 	}
 
 	if (compat->version.limits[DATA_KNOWS_STAT_CPU_NUMBER]) {
@@ -115,10 +114,8 @@ static int fit_count(struct data_compat *compat, struct perf_record_stat count)
 	} else {
 		count.cpu = index;
 	}
-	if (!err && count.cpu != recorded_cpu)
-		err = data_compat__note(compat, "renumbered the CPUs of STAT records");
-	if (err)
-		return err;
+	if (count.cpu != recorded_cpu)
+		data_compat__note(compat, "renumbered the CPUs of STAT records");
 
 	count.header.size = sizeof(count);
 	return data_compat__replace(compat, &count);
@@ -147,8 +144,8 @@ static bool topology_has_dies(const struct data_recording *in)
 }
 
 /* Later modes were put in the middle of enum aggr_mode, which gave the rest new numbers. */
-static int fit_aggr_mode(struct data_compat *compat,
-			 const struct perf_record_stat_config *config, bool has_level, __u64 *mode)
+static void fit_aggr_mode(struct data_compat *compat,
+			  const struct perf_record_stat_config *config, bool has_level, __u64 *mode)
 {
 	const struct data_recording *in = compat->stage.source.recording;
 	const u64 *limits = compat->version.limits;
@@ -160,16 +157,13 @@ static int fit_aggr_mode(struct data_compat *compat,
 
 	if (current >= 0 && (current <= AGGR_DIE || limits[DATA_KNOWS_AGGR_CLUSTER])) {
 		*mode = current;
-		return 0;
-	}
-	/* Neither the writer nor the reader has the two modes that follow AGGR_DIE today. */
-	if (current >= 0 && !has_level && !limits[DATA_KNOWS_AGGR_CACHE]) {
+	} else if (current >= 0 && !has_level && !limits[DATA_KNOWS_AGGR_CACHE]) {
+		/* Neither the writer nor the reader has the two modes after AGGR_DIE. */
 		*mode = current - (AGGR_CORE - AGGR_CLUSTER);
-		return 0;
+	} else {
+		*mode = AGGR_GLOBAL;
+		data_compat__note(compat, "dropped the aggregation mode");
 	}
-
-	*mode = AGGR_GLOBAL;
-	return data_compat__note(compat, "dropped the aggregation mode");
 }
 
 static int fit_config(struct data_compat *compat, const struct perf_record_stat_config *in)
@@ -177,7 +171,6 @@ static int fit_config(struct data_compat *compat, const struct perf_record_stat_
 	struct perf_record_stat_config *out = &compat->scratch->stat_config;
 	bool wants_level = compat->version.limits[DATA_KNOWS_AGGR_CLUSTER];
 	bool has_level = false;
-	int err = 0;
 
 	if (in->header.size + sizeof(*out->data) > UINT16_MAX)
 		return data_compat__refuse(compat, "a STAT_CONFIG record has too many terms");
@@ -187,19 +180,17 @@ static int fit_config(struct data_compat *compat, const struct perf_record_stat_
 
 	out->header = in->header;
 	out->nr = 0;
-	for (u64 i = 0; !err && i < in->nr; i++) {
+	for (u64 i = 0; i < in->nr; i++) {
 		struct perf_record_stat_config_entry term = in->data[i];
 
 		if (term.tag == PERF_STAT_CONFIG_TERM__AGGR_LEVEL && !wants_level) {
-			err = data_compat__note(compat, "dropped stat term AGGR_LEVEL");
+			data_compat__note(compat, "dropped stat term AGGR_LEVEL");
 			continue;
 		}
 		if (term.tag == PERF_STAT_CONFIG_TERM__AGGR_MODE)
-			err = fit_aggr_mode(compat, in, has_level, &term.val);
+			fit_aggr_mode(compat, in, has_level, &term.val);
 		out->data[out->nr++] = term;
 	}
-	if (err)
-		return err;
 
 	/* This term is what tells our own reader that the mode has today's number. */
 	if (wants_level && !has_level) {
@@ -214,7 +205,6 @@ static int fit_update(struct data_compat *compat, const struct perf_record_event
 {
 	const struct data_recording *in = compat->stage.source.recording;
 	const struct data_event *event = data_recording__find_event(in, update->id);
-	int err;
 
 	if (event && update->type == PERF_EVENT_UPDATE__CPUS)
 		learn_cpus(&compat->event_cpus[event->index], &update->cpus.cpus);
@@ -222,8 +212,8 @@ static int fit_update(struct data_compat *compat, const struct perf_record_event
 		return 0;
 
 	/* An older perf would give the first event the unit or the CPUs of another. */
-	err = data_compat__note(compat, "dropped EVENT_UPDATE records that name no event");
-	return err ? err : DATA_STAGE_TAKEN;
+	data_compat__note(compat, "dropped EVENT_UPDATE records that name no event");
+	return DATA_STAGE_TAKEN;
 }
 
 int data_compat__fit_stat(struct data_compat *compat, const union perf_event *event)

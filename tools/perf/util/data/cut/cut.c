@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cut.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
@@ -231,30 +230,28 @@ static int cut__finish(struct data_stage *stage)
 	return trim_comms(self);
 }
 
-static void cut__delete(struct data_stage *stage)
+static void cut__exit(struct data_stage *stage)
 {
 	struct data_cut *self = to_cut(stage);
 
 	cut_plan__delete(self->plan);
-	free(self);
 }
 
 struct data_source *data_cut__open(struct data_origin *origin,
 				   const struct data_selection *selection)
 {
 	static const struct data_stage_ops ops = {
-		.take = cut__take, .finish = cut__finish, .delete = cut__delete,
+		.take = cut__take, .finish = cut__finish, .exit = cut__exit,
 	};
 	struct cut_plan *plan = cut_plan__new(origin, selection);
 	struct data_source *input = plan ? data_origin__open(origin) : NULL;
-	struct data_cut *self = data_stage__alloc(input, sizeof(*self));
+	struct data_cut *self = data_stage__new(input, sizeof(*self), &ops);
 
 	if (!self) {
 		cut_plan__delete(plan);
 		return NULL;
 	}
 
-	data_stage__init(&self->stage, input, &ops);
 	self->plan = plan;
 	trim_build_ids(self);
 	return &self->stage.source;

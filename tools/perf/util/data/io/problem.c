@@ -122,7 +122,8 @@ static void print_shell_word(FILE *out, const char *path, size_t len, const char
 static const char *bundle_suffix(const char *name)
 {
 	static const char * const suffixes[] = {
-		".tar", ".tar.zst", ".tar.gz", ".tar.xz", ".tar.bz2", ".zip",
+		".tar", ".tar.zst", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2",
+		".zip",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
@@ -204,6 +205,18 @@ void data_problems__report_fatal(struct data_problems *problems __maybe_unused,
 {
 	if (problem->kind->severity == DATA_SEVERITY_FATAL)
 		data_problem__print(problem);
+}
+
+void data_problems__report_told(struct data_problems *problems __maybe_unused,
+				const struct data_problem *problem)
+{
+	if (data_problem__is_told(problem))
+		data_problem__print(problem);
+}
+
+void data_problems__ignore(struct data_problems *problems __maybe_unused,
+			   const struct data_problem *problem __maybe_unused)
+{
 }
 
 int data_problems__add(struct data_problems *problems, enum data_problem_id id,

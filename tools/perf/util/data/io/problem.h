@@ -94,6 +94,12 @@ int data_problems__unreadable(struct data_problems *problems, const char *path, 
 void data_problems__report_fatal(struct data_problems *problems,
 				 const struct data_problem *problem);
 
+/* This one prints what the default does, but does not send the user to 'perf data repair'. */
+void data_problems__report_told(struct data_problems *problems, const struct data_problem *problem);
+
+/* This one prints nothing. */
+void data_problems__ignore(struct data_problems *problems, const struct data_problem *problem);
+
 /* Return 0 if the recording is sound, 1 if it is damaged, and 2 if it can't be read. */
 int data_problems__exit_status(const struct data_problems *problems);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The features of a merge that describe the machine. They are those of the first input. */
 #include <errno.h>
-#include <stdlib.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/time64.h>

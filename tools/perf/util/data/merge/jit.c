@@ -30,20 +30,20 @@ u32 merge_jit__pid(const union perf_event *event)
 int merge_jit__see_birth(struct merge_run *run, const union perf_event *event)
 {
 	bool is_fork = event->header.type == PERF_RECORD_FORK;
-	struct merge_origin *origin;
+	struct merge_birth *birth;
 
 	/* Neither a thread nor a process that was there before the recording gets copies. */
 	if (is_fork && (event->fork.pid == event->fork.ppid ||
 			(event->header.misc & PERF_RECORD_MISC_FORK_EXEC)))
 		return 0;
 
-	origin = data_table__get(&run->origins, event->comm.pid, 0);
-	if (!origin)
+	birth = data_table__get(&run->births, event->comm.pid, 0);
+	if (!birth)
 		return -ENOMEM;
 	if (is_fork)
-		origin->parent = event->fork.ppid;
+		birth->parent = event->fork.ppid;
 	else
-		origin->has_exec = true;
+		birth->has_exec = true;
 	return 0;
 }
 
@@ -51,11 +51,11 @@ int merge_jit__see_birth(struct merge_run *run, const union perf_event *event)
 static u32 donor_of(const struct merge_run *run, u32 pid)
 {
 	for (int i = 0; i < JIT_MAX_GENERATIONS; i++) {
-		const struct merge_origin *origin = data_table__find(&run->origins, pid, 0);
+		const struct merge_birth *birth = data_table__find(&run->births, pid, 0);
 
-		if (!origin || origin->has_exec)
+		if (!birth || birth->has_exec)
 			break;
-		pid = origin->parent;
+		pid = birth->parent;
 		if (data_table__find(&run->jit_maps, pid, 0))
 			return pid;
 	}
@@ -102,7 +102,7 @@ static int add_claims(struct data_table *claims, const struct merge_run *run)
 
 	data_table__for_each(&run->jit_maps, row)
 		err = err ?: add_claim(claims, run, row->key);
-	data_table__for_each(&run->origins, row) {
+	data_table__for_each(&run->births, row) {
 		if (!err && donor_of(run, row->key))
 			err = add_claim(claims, run, row->key);
 	}
@@ -155,7 +155,7 @@ static void doubt_maps(const struct data_merge *merge, struct merge_run *run,
 		*is_doubtful = merge->loses_dates || is_elsewhere(merge, run) ||
 			       is_disputed(claims, row->key);
 	}
-	data_table__for_each(&run->origins, row)
+	data_table__for_each(&run->births, row)
 		doubt_donors(merge, run, claims, row->key);
 }
 

@@ -56,7 +56,7 @@ struct merge_region {
 };
 
 /* Where a process has its memory from */
-struct merge_origin {
+struct merge_birth {
 	/* The process that forked it, or 0 */
 	u32	parent;
 	bool	has_exec;
@@ -100,8 +100,8 @@ struct merge_run {
 	struct merge_kernel	kernel;
 	/* By the pid of each JIT map that it needs, a bool: the map may be another run's. */
 	struct data_table	jit_maps;
-	/* By pid, a struct merge_origin for each process that was forked or has run a program */
-	struct data_table	origins;
+	/* By pid, a struct merge_birth for each process that was forked or has run a program */
+	struct data_table	births;
 	/* The numbers that change, and the u64 that each becomes */
 	struct data_table	new_tasks;
 	struct data_table	new_cgroups;

@@ -31,7 +31,7 @@ struct merge_run *merge_run__new(const char *name)
 	data_table__init(&run->binaries, sizeof(struct merge_binary));
 	data_table__init(&run->cgroups, sizeof(u64));
 	data_table__init(&run->jit_maps, sizeof(bool));
-	data_table__init(&run->origins, sizeof(struct merge_origin));
+	data_table__init(&run->births, sizeof(struct merge_birth));
 	data_table__init(&run->new_tasks, sizeof(u64));
 	data_table__init(&run->new_cgroups, sizeof(u64));
 	return run;
@@ -46,7 +46,7 @@ void merge_run__delete(struct merge_run *run)
 	data_table__clear(&run->binaries);
 	data_table__clear(&run->cgroups);
 	data_table__clear(&run->jit_maps);
-	data_table__clear(&run->origins);
+	data_table__clear(&run->births);
 	data_table__clear(&run->new_tasks);
 	data_table__clear(&run->new_cgroups);
 	free(run);
@@ -142,7 +142,7 @@ static int join(struct data_merge *merge, struct merge_input *input, const struc
 	if (!err)
 		err = copy_rows(&run->jit_maps, &own->jit_maps);
 	if (!err)
-		err = copy_rows(&run->origins, &own->origins);
+		err = copy_rows(&run->births, &own->births);
 	if (!err)
 		err = merge_kernel__join(&run->kernel, &own->kernel);
 	return err ? err : merge_binaries__join(merge, input, own);

@@ -370,14 +370,13 @@ static int merge_stage__take(struct data_stage *stage, struct data_span *span)
 	}
 }
 
-static void merge_stage__delete(struct data_stage *stage)
+static void merge_stage__exit(struct data_stage *stage)
 {
 	struct merge_stage *self = to_merge_stage(stage);
 
 	data_table__clear(&self->restarted);
 	data_table__clear(&self->clocks);
 	strbuf_release(&self->run_bytes);
-	free(self);
 }
 
 struct data_source *merge_stage__new(struct data_source *source, const struct data_merge *merge,
@@ -385,14 +384,13 @@ struct data_source *merge_stage__new(struct data_source *source, const struct da
 				     struct data_table *written)
 {
 	static const struct data_stage_ops ops = {
-		.take = merge_stage__take, .delete = merge_stage__delete,
+		.take = merge_stage__take, .exit = merge_stage__exit,
 	};
-	struct merge_stage *self = data_stage__alloc(source, sizeof(*self));
+	struct merge_stage *self = data_stage__new(source, sizeof(*self), &ops);
 
 	if (!self)
 		return NULL;
 
-	data_stage__init(&self->stage, source, &ops);
 	self->stage.source.recording = merged;
 	self->merge = merge;
 	self->input = input;

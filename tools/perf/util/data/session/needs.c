@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "scan.h"
@@ -220,6 +221,13 @@ static int want_dso(struct dso *dso, struct machine *machine __maybe_unused, voi
 	if (dso__known(dso)->mapped.place.end || dso__is_kmod(dso))
 		findnew_need(census, dso, /*map=*/NULL);
 	return 0;
+}
+
+bool is_jitdump_path(const char *path)
+{
+	const char *name = strrchr(path, '/');
+
+	return name && strstarts(name, "/jit-") && strstr(name, ".dump");
 }
 
 static int find_jitdump(struct dso *dso, struct machine *machine __maybe_unused, void *needs)

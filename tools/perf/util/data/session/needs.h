@@ -42,6 +42,9 @@ struct data_needs {
 	bool			is_damaged;
 };
 
+/* A runtime announces its jitdump by mapping it, and injecting it drops that mapping. */
+bool is_jitdump_path(const char *path);
+
 /* Read a recording and return its needs, or NULL after a message. */
 struct data_needs *data_needs__find(const struct data_needs_options *options);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "compression.h"
 
-#include <stdlib.h>
 #include <linux/kernel.h>
 
 #include "stage.h"
@@ -31,26 +30,19 @@ static int compression__finish(struct data_stage *stage)
 	return 0;
 }
 
-static void compression__delete(struct data_stage *stage)
-{
-	free(container_of(stage, struct compression, stage));
-}
-
 struct data_source *data_compression__new(struct data_source *input, bool compresses)
 {
 	static const struct data_stage_ops ops = {
 		.take	= compression__take,
 		.finish	= compression__finish,
-		.delete	= compression__delete,
 	};
 	const struct perf_event_header first = { PERF_RECORD_COMPRESSED2, 0, sizeof(first) };
-	struct compression *compression = data_stage__alloc(input, sizeof(*compression));
+	struct compression *compression = data_stage__new(input, sizeof(*compression), &ops);
 	int err = 0;
 
 	if (!compression)
 		return NULL;
 
-	data_stage__init(&compression->stage, input, &ops);
 	compression->compresses = compresses;
 	if (compresses)
 		err = data_stage__emit(&compression->stage, &first);

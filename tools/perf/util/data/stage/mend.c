@@ -2,7 +2,6 @@
 #include "mend.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <linux/kernel.h>
 
 #include "stage.h"
@@ -215,24 +214,16 @@ static int mend__finish(struct data_stage *stage)
 	return stage->source.recording->is_pipe ? mend_features(mend) : 0;
 }
 
-static void mend__delete(struct data_stage *stage)
-{
-	free(container_of(stage, struct data_mend, stage));
-}
-
 struct data_source *data_mend__new(struct data_source *input,
 				   const struct data_mend_options *options,
 				   struct data_mend_counts *counts)
 {
-	static const struct data_stage_ops ops = {
-		.take = mend__take, .finish = mend__finish, .delete = mend__delete,
-	};
-	struct data_mend *mend = data_stage__alloc(input, sizeof(*mend));
+	static const struct data_stage_ops ops = { .take = mend__take, .finish = mend__finish };
+	struct data_mend *mend = data_stage__new(input, sizeof(*mend), &ops);
 
 	if (!mend)
 		return NULL;
 
-	data_stage__init(&mend->stage, input, &ops);
 	mend->options = options;
 	mend->counts = counts;
 	return data_stage__started(&mend->stage,

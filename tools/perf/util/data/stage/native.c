@@ -399,13 +399,12 @@ static int read_ahead(struct data_native *native)
 	return min(ret, 0);
 }
 
-static void native__delete(struct data_stage *stage)
+static void native__exit(struct data_stage *stage)
 {
 	struct data_native *native = container_of(stage, struct data_native, stage);
 
 	native_simpleperf__exit(&native->simpleperf);
 	data_recording__exit(&native->out);
-	free(native);
 }
 
 struct data_source *data_native__new(struct data_source *input, enum data_purpose purpose)
@@ -413,14 +412,13 @@ struct data_source *data_native__new(struct data_source *input, enum data_purpos
 	static const struct data_stage_ops ops = {
 		.take		= native__take,
 		.see_payload	= native__see_payload,
-		.delete		= native__delete,
+		.exit		= native__exit,
 	};
-	struct data_native *native = data_stage__alloc(input, sizeof(*native));
+	struct data_native *native = data_stage__new(input, sizeof(*native), &ops);
 
 	if (!native)
 		return NULL;
 
-	data_stage__init(&native->stage, input, &ops);
 	data_recording__init(&native->out);
 	native->stage.source.recording = &native->out;
 	native->in = input->recording;

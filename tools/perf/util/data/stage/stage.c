@@ -142,8 +142,8 @@ static int pull(struct data_stage *stage, struct data_span *span)
 	if (ret <= 0) {
 		stage->has_ended = true;
 		stage->end = ret;
-		stage->is_finishing = stage->ops->finish &&
-				      (!ret || stage->ops->finishes_after_error);
+		if (stage->ops->finish && (!ret || stage->ops->finishes_after_error))
+			return stage->ops->finish(stage);
 		return 0;
 	}
 
@@ -162,15 +162,9 @@ static int stage__next(struct data_source *source, struct data_span *span)
 		if (stage->queue.len && dequeue(stage, span))
 			return 1;
 
-		if (!stage->has_ended) {
-			ret = pull(stage, span);
-		} else if (stage->is_finishing) {
-			ret = stage->ops->finish(stage);
-			stage->is_finishing = ret > 0;
-			ret = min(ret, 0);
-		} else {
+		if (stage->has_ended)
 			return stage->end;
-		}
+		ret = pull(stage, span);
 	}
 	return stage->err ? stage->err : ret;
 }
@@ -178,27 +172,17 @@ static int stage__next(struct data_source *source, struct data_span *span)
 static void stage__delete(struct data_source *source)
 {
 	struct data_stage *stage = container_of(source, struct data_stage, source);
-	struct data_source *input = stage->input;
 
 	strbuf_release(&stage->queue);
 	strbuf_release(&stage->bytes);
-	stage->ops->delete(stage);
-	data_source__delete(input);
+	if (stage->ops->exit)
+		stage->ops->exit(stage);
+	data_source__delete(stage->input);
+	free(stage);
 }
 
-void *data_stage__alloc(struct data_source *input, size_t size)
-{
-	void *memory = input ? calloc(1, size) : NULL;
-
-	if (input && !memory) {
-		data_no_memory();
-		data_source__delete(input);
-	}
-	return memory;
-}
-
-void data_stage__init(struct data_stage *stage, struct data_source *input,
-		      const struct data_stage_ops *ops)
+static void init(struct data_stage *stage, struct data_source *input,
+		 const struct data_stage_ops *ops)
 {
 	*stage = (struct data_stage) {
 		.source	= { stage__next, stage__delete, input->recording, input->name },
@@ -209,12 +193,25 @@ void data_stage__init(struct data_stage *stage, struct data_source *input,
 	};
 }
 
+void *data_stage__new(struct data_source *input, size_t size, const struct data_stage_ops *ops)
+{
+	struct data_stage *stage = input ? calloc(1, size) : NULL;
+
+	if (stage) {
+		init(stage, input, ops);
+	} else if (input) {
+		data_no_memory();
+		data_source__delete(input);
+	}
+	return stage;
+}
+
 void data_stage__restart(struct data_stage *stage, struct data_source *input)
 {
 	strbuf_release(&stage->queue);
 	strbuf_release(&stage->bytes);
 	data_source__delete(stage->input);
-	data_stage__init(stage, input, stage->ops);
+	init(stage, input, stage->ops);
 }
 
 struct data_source *data_stage__started(struct data_stage *stage, int err)

@@ -3,10 +3,10 @@
  * A stage is a source that pulls from another one, and changes what passes. This
  * is the part that all stages with one input share.
  *
- * Embed a struct data_stage, call data_stage__init(), and return &stage->source.
- * The stage's take() then sees each record or run of samples. It may edit the span,
- * put records in front of it with data_stage__emit(), and let it pass or not. A
- * payload goes the way of its record.
+ * Start a struct with a struct data_stage, get one from data_stage__new(), and return
+ * &stage->source. The stage's take() then sees each record or run of samples. It may
+ * edit the span, put records in front of it with data_stage__emit(), and let it pass
+ * or not. A payload goes the way of its record.
  *
  * A stage shares its input's recording. It may edit the features at any time, and
  * the events once its input has ended. To give its records another layout, it
@@ -33,15 +33,12 @@ struct data_stage_ops {
 	int (*take)(struct data_stage *stage, struct data_span *span);
 	/* Optional. It sees each piece of a payload that passes, and returns 0 or an error. */
 	int (*see_payload)(struct data_stage *stage, const struct data_span *span);
-	/*
-	 * Optional. It is called when the input has ended, and again for as long as it
-	 * returns 1, so that it can emit a little at a time.
-	 */
+	/* Optional. It is called when the input has ended, and returns 0 or an error. */
 	int (*finish)(struct data_stage *stage);
 	/* Call finish() after an error of the input's too, before that is passed on. */
 	bool finishes_after_error;
-	/* Free what embeds the stage. */
-	void (*delete)(struct data_stage *stage);
+	/* Optional. It frees what the stage holds, but not the stage. */
+	void (*exit)(struct data_stage *stage);
 };
 
 struct data_stage {
@@ -57,21 +54,16 @@ struct data_stage {
 	struct strbuf			bytes;
 	struct data_sample		sample;
 	bool				drops_payload;
-	/* What the input ended with, and whether finish() has more to do */
+	/* What the input ended with */
 	bool				has_ended;
 	int				end;
-	bool				is_finishing;
 };
 
 /*
- * Return zeroed memory of @size bytes for a stage on @input. It is NULL if @input
- * is, or if memory ran out, in which case @input is deleted.
+ * Return @size bytes that start with a stage on @input, and are otherwise zero. It is
+ * NULL if @input is, or if memory ran out, in which case @input is deleted.
  */
-void *data_stage__alloc(struct data_source *input, size_t size);
-
-/* Make @stage pull from @input, which it then owns. */
-void data_stage__init(struct data_stage *stage, struct data_source *input,
-		      const struct data_stage_ops *ops);
+void *data_stage__new(struct data_source *input, size_t size, const struct data_stage_ops *ops);
 
 /* Make @stage start afresh on @input, and delete the input that it had. */
 void data_stage__restart(struct data_stage *stage, struct data_source *input);

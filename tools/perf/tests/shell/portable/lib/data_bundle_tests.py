@@ -85,6 +85,9 @@ class Rewrites(Whole):
             self.assertEqual([problem["name"] for problem in answer["problems"]], ["salvaged"])
             self.assertIn("true_leaf", self.perf("report", "--stdio", "-i", bundle, status=FAILS))
         self.assertIn("repair -i again.tar -o again.repaired.tar\n", self.stderr)
+        self.pack(source=BUNDLE, to="again.tgz", status=1)
+        self.perf("report", "--stdio", "-i", "again.tgz", status=FAILS)
+        self.assertIn("repair -i again.tgz -o again.repaired.tgz\n", self.stderr)
         self.perf("data", "repair", "-i", BUNDLE, "-o", "sound.tar")
         self.assertIn("true_leaf", self.script("sound.tar"))
 
