@@ -93,7 +93,9 @@ static const char *settle_build_id(struct dso *dso, struct build_id *guess)
 	struct dso *lender;
 	bool is_certain;
 
-	if (dso__known(dso)->id_is_doubtful) {
+	/* The other file at its path may not have been mapped yet. */
+	if (dso__known(dso)->id_is_contested && dso__header_build_id(dso) &&
+	    dso__id(dso)->mmap2_valid) {
 		*guess = *dso__bid(dso);
 		dso__set_build_id(dso, &none);
 		return "one of several binaries at its path";

@@ -64,8 +64,6 @@ struct dso_binary {
 	bool			id_is_in_table;
 	/* The table can't speak for its path, where other files have other IDs or none. */
 	bool			id_is_contested;
-	/* It has an ID from such a table, which may be that of one of the other files. */
-	bool			id_is_doubtful;
 };
 
 /* Return the finder for the files of @machine, which may be NULL. A guest has its host's. */

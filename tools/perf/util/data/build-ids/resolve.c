@@ -160,6 +160,15 @@ static int write_mapping(const struct perf_tool *tool, union perf_event *event,
 
 	if (!event->mmap2.build_id_size)
 		event->header.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+	/* Without an ID, only the inode tells a reader which file it was. */
+	if (!event->mmap2.build_id_size && resolver->released) {
+		const struct binary_identity *file = &resolver->released->mapped.identity;
+
+		event->mmap2.maj = file->major;
+		event->mmap2.min = file->minor;
+		event->mmap2.ino = file->inode;
+		event->mmap2.ino_generation = file->generation;
+	}
 	return data_stage__emit(resolver->ids->stage, event);
 }
 
@@ -175,6 +184,7 @@ static void release_mapping(struct inject_resolver *resolver, struct map *map,
 	if (!sample.evsel->core.attr.sample_id_all)
 		sample.evsel = NULL;
 
+	resolver->released = binary;
 	perf_event__synthesize_mmap2_build_id(&resolver->tool, &sample, resolver->hits->machine,
 					      write_mapping, PERF_RECORD_MISC_USER,
 					      sample.pid, sample.tid, map__start(map),

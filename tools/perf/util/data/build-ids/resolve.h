@@ -29,6 +29,8 @@ struct inject_resolver {
 	struct list_head	held;
 	/* Whether the session sorts and flushes each round; set by the caller */
 	bool			has_rounds;
+	/* Of the mapping that is being written, or NULL */
+	struct inject_binary	*released;
 	/* Of the last record that the session delivered */
 	u64			time;
 };

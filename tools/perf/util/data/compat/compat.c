@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <perf/cpumap.h>
@@ -52,6 +53,23 @@ int data_compat__replace(struct data_compat *compat, const void *record)
 	int err = data_stage__emit(&compat->stage, record);
 
 	return err ? err : DATA_STAGE_TAKEN;
+}
+
+enum { WITH_MOVED_ID = 1, WITHOUT_ID = 2 };
+
+/* The table would give a moved ID to a mapping that has none, which may be of another file. */
+static int note_mapping(struct data_compat *compat, const char *path, u8 kind)
+{
+	u8 *kinds = data_table__get(&compat->mapped, data_hash__string(0, path), 0);
+	char quote[DATA_QUOTE_SIZE];
+
+	if (!kinds)
+		return -ENOMEM;
+	*kinds |= kind;
+	if (*kinds != (WITH_MOVED_ID | WITHOUT_ID))
+		return 0;
+	return data_compat__refuse(compat, "only some mappings of %s have a build ID",
+				   data_quote(quote, path, strlen(path)));
 }
 
 /* Return the ID that the table has for the path of @entry, which is empty if it has none. */
@@ -100,7 +118,7 @@ static int move_build_id(struct data_compat *compat, const struct perf_record_mm
 	*listed = id;
 	data_stage__emit_build_id(&compat->stage, &entry);
 	data_compat__note(compat, "moved MMAP2 build IDs to the header");
-	return 0;
+	return note_mapping(compat, entry.path, WITH_MOVED_ID);
 }
 
 static int fit_mmap2(struct data_compat *compat, const struct perf_record_mmap2 *mmap2)
@@ -120,6 +138,11 @@ static int fit_mmap2(struct data_compat *compat, const struct perf_record_mmap2 
 		out->header.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
 		out->mmap2.maj = out->mmap2.min = 0;
 		out->mmap2.ino = out->mmap2.ino_generation = 0;
+	} else if (!limits[DATA_KNOWS_MMAP2_BUILD_ID] && mmap2->ino && (mmap2->prot & PROT_EXEC)) {
+		int err = note_mapping(compat, mmap2->filename, WITHOUT_ID);
+
+		if (err)
+			return err;
 	}
 
 	/* Such a perf looks for the name of a kernel mapping where an MMAP record has it. */
@@ -391,6 +414,7 @@ static void compat__exit(struct data_stage *stage)
 	data_deferred__delete(compat->deferred);
 	data_table__clear(&compat->counts);
 	data_table__clear(&compat->listed);
+	data_table__clear(&compat->mapped);
 	for (size_t i = 0; i < ARRAY_SIZE(compat->event_cpus); i++)
 		perf_cpu_map__put(compat->event_cpus[i]);
 	perf_cpu_map__put(compat->cpus);
@@ -411,6 +435,7 @@ static int start(struct data_compat *compat)
 	compat->scratch = malloc(PERF_SAMPLE_MAX_SIZE);
 	data_table__init(&compat->counts, sizeof(u64));
 	data_table__init(&compat->listed, sizeof(struct build_id));
+	data_table__init(&compat->mapped, sizeof(u8));
 	if ((merges && !compat->deferred) || !compat->notes || !compat->scratch)
 		return data_no_memory();
 

@@ -25,6 +25,8 @@ struct data_compat {
 	struct data_table	counts;
 	/* By the hash of a path and by machine, the struct build_id that the table has */
 	struct data_table	listed;
+	/* By the hash of a path, the kinds of mapping that it has had, as a u8 */
+	struct data_table	mapped;
 	/* What was dropped or changed, one line each */
 	struct strlist		*notes;
 	u64			nr_dropped[DATA_MAX_RECORD_TYPE + 1];

@@ -44,8 +44,6 @@ static void absorb(struct merge_binary *binary, const struct merge_binary *from)
 		binary->pid = from->pid;
 	}
 	binary->is_mapped |= from->is_mapped;
-	if (!binary->file)
-		binary->file = from->file;
 }
 
 int merge_binaries__see_id(struct data_merge *merge, struct merge_run *run,
@@ -109,8 +107,6 @@ int merge_binaries__see_mapping(struct data_merge *merge, struct merge_run *run,
 	if (!binary)
 		return -ENOMEM;
 	binary->is_mapped = true;
-	if (!binary->file)
-		binary->file = data_hash(run->host, &mmap2->ino, is_mmap2 ? sizeof(u64) : 0);
 	return 0;
 }
 
@@ -182,7 +178,10 @@ static int collect(struct data_merge *merge, const struct merge_run *run, struct
 	return 0;
 }
 
-/* Return whether a table would give an ID to a file of @run that may be another one. */
+/*
+ * Return whether a table would give an ID to a file that @run has none for. Even the
+ * same inode may have been overwritten between two runs.
+ */
 static bool would_guess(const struct merge_run *run, const struct data_table *all)
 {
 	struct data_table_row *row;
@@ -191,8 +190,7 @@ static bool would_guess(const struct merge_run *run, const struct data_table *al
 		const struct merge_binary *binary = data_table__find(all, row->key, 0);
 		const struct merge_binary *own = (const void *)row->value;
 
-		if (binary && !own->id.size && binary->cpumode != PERF_RECORD_MISC_KERNEL &&
-		    binary->file != own->file)
+		if (binary && !own->id.size && binary->cpumode != PERF_RECORD_MISC_KERNEL)
 			return true;
 	}
 	return false;

@@ -41,8 +41,6 @@ struct merge_binary {
 	bool		is_mapped;
 	u16		cpumode;
 	pid_t		pid;
-	/* A hash of the host and the inode of a mapping that has no ID, or 0 */
-	u64		file;
 };
 
 /* A part of the kernel that has a place of its own: a module, or generated code */

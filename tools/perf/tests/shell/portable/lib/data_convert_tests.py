@@ -130,6 +130,9 @@ class Compat(ConvertCase):
         self.assertEqual([m.build_id for m in out.mappings()], ["", ""])
         b.mmap2(102, 0x400000, 4096, "/bin/prog", build_id="cd" * 20)
         self.refused(b.file(), '"/bin/prog" has more than one build ID', "--compat=5.10")
+        b.records.pop()
+        b.mmap2(102, 0x400000, 4096, "/bin/prog")
+        self.refused(b.file(), 'only some mappings of "/bin/prog" have a build ID', "--compat=5.10")
 
     def test_cpu_ranges_become_lists(self):
         b = fixture()

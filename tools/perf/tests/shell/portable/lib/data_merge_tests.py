@@ -209,10 +209,12 @@ class Merge(MergeCase):
         self.assertEqual(mapped_ids(), ["11", "22"])
         self.assertEqual(self.build_ids(), ["/none/a", "/none/a"])
 
-        unknown = run("a")
-        unknown.string_feature(pb.FEAT_HOSTNAME, "b")
-        self.merge(built("11"), unknown)
-        self.assertEqual((mapped_ids(), pb.FEAT_BUILD_ID in self.result().features), (["11"], False))
+        # On one host too, the file may have been overwritten between the runs.
+        for host in "a", "b":
+            unknown = run("a", ids=[7])
+            unknown.string_feature(pb.FEAT_HOSTNAME, host)
+            self.merge(built("11"), unknown)
+            self.assertEqual((mapped_ids(), pb.FEAT_BUILD_ID in self.result().features), (["11"], False))
 
         other = run("b")
         other.build_id("/none/b", "22" * 20)
