@@ -339,11 +339,16 @@ class Public(Whole):
 
     def test_stubs(self):
         self.compile("bin/libtiny.so", "void tiny(void) {}", "true", "-shared", "-fPIC")
-        self.compile("bin/app", """#include <time.h>
+        # A timer may never hit a stub. So the pages before main() are dropped, and the stub faults.
+        self.compile("bin/app", """#include <sys/mman.h>
+            extern char __executable_start[];
             void tiny(void), (*volatile taken)(void) = 0;
-            int main(void) { for (taken = tiny; clock() < CLOCKS_PER_SEC / 4;) for (int i = 9999; i--;) tiny(); }
-            """, "true", "-Lbin", "-ltiny", "-Wl,-rpath,$ORIGIN")
-        self.record("bin/app")
+            __attribute__((aligned(65536))) int main(void) {
+                taken = tiny;
+                for (int i = 20000; i--; tiny())
+                    madvise(__executable_start, (char *)main - __executable_start, MADV_DONTNEED);
+            }""", "true", "-Lbin", "-ltiny", "-Wl,-rpath,$ORIGIN")
+        self.record("bin/app", event="page-faults:u")
         self.assertIn(b"tiny@plt", self.publish())
 
 
