@@ -139,7 +139,7 @@ static int entry__put(struct entry *entry, const char *name, const struct binary
 	path__join(path, sizeof(path), entry->dir, name);
 
 	if (!copy && !linkat(AT_FDCWD, file->path, AT_FDCWD, path, AT_SYMLINK_FOLLOW)) {
-		if (!stat(path, &st) && binary_file__is(file, &st))
+		if (!stat(path, &st) && binary_file__is_still(file, &st))
 			return 0;
 		unlink(path);
 		return -ESTALE;

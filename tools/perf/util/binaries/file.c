@@ -23,6 +23,7 @@
 #include <symbol/kallsyms.h>
 
 #include "clock.h"
+#include "lookup.h"
 #include "util/env.h"
 #include "util/shortage.h"
 #include "util/symbol.h"
@@ -250,11 +251,19 @@ bool binary_file__is(const struct binary_file *file, const struct stat *st)
 	       timespec__ns(file->st.st_mtim) == timespec__ns(st->st_mtim);
 }
 
+bool binary_file__is_still(const struct binary_file *file, const struct stat *st)
+{
+	/* Each client of debuginfod renames its own download over that of the others. */
+	return binary_file__is(file, st) ||
+	       (file->site == FILE_SITE__SERVER && st->st_size == file->st.st_size &&
+		filename__has_build_id(file->path, &file->bid));
+}
+
 static bool is_unchanged(const struct binary_file *file, int fd)
 {
 	struct stat st;
 
-	return !fstat(fd, &st) && binary_file__is(file, &st);
+	return !fstat(fd, &st) && binary_file__is_still(file, &st);
 }
 
 int binary_file__open(const struct binary_file *file)

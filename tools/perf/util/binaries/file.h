@@ -90,6 +90,9 @@ int binary_file__copy_jit_map(const struct binary_file *file, int to);
 /* Return whether @file, which may be NULL, is the one that @st describes, unchanged. */
 bool binary_file__is(const struct binary_file *file, const struct stat *st);
 
+/* Return whether what is now at the path of @file, which @st describes, has its contents. */
+bool binary_file__is_still(const struct binary_file *file, const struct stat *st);
+
 /* Return whether the contents of @file start with all of those of @start. */
 bool binary_file__starts_with(const struct binary_file *file, const struct binary_file *start);
 

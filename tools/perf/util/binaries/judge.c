@@ -167,20 +167,29 @@ static u64 changed_date(const struct binary *binary, const struct binary_file *f
 	return ctime;
 }
 
-static const char *doubt_of_inode(const struct binary *binary, struct provenance *provenance,
-				  const struct binary_file *file)
+static bool is_other_inode(const struct binary_identity *mapped, const struct binary_file *file)
 {
-	const struct binary_identity *mapped = &binary->identity;
 	/* An overlay may put the number of a layer into the upper half. */
 	u64 inode = file->hides_device ? (u32)file->st.st_ino : file->st.st_ino;
 
 	/* A rebuilt file often gets the old one's number, but never its generation. */
-	if (mapped->inode && ((inode != mapped->inode && file->st.st_ino != mapped->inode) ||
-			      (mapped->generation && file->generation &&
-			       file->generation != (u32)mapped->generation)))
+	return mapped->inode && ((inode != mapped->inode && file->st.st_ino != mapped->inode) ||
+				 (mapped->generation && file->generation &&
+				  file->generation != (u32)mapped->generation));
+}
+
+static bool is_on_mapped_device(const struct binary_identity *mapped,
+				const struct binary_file *file)
+{
+	return file->hides_device || file->st.st_dev == makedev(mapped->major, mapped->minor);
+}
+
+static const char *doubt_of_inode(const struct binary *binary, struct provenance *provenance,
+				  const struct binary_file *file)
+{
+	if (is_other_inode(&binary->identity, file))
 		return "not the inode that was mapped";
-	if (mapped->inode &&
-	    (file->hides_device || file->st.st_dev == makedev(mapped->major, mapped->minor)))
+	if (binary->identity.inode && is_on_mapped_device(&binary->identity, file))
 		return NULL;
 
 	/* An old kernel records no inode, and a reboot may give a disk another number. */
@@ -312,6 +321,26 @@ struct binary_verdict binary__judge(const struct binary *binary, struct provenan
 	if (binary->kind == BINARY_KIND__JIT_MAP)
 		return judge_jit_map(binary, provenance, file);
 	return judge_kernel(binary, provenance, file);
+}
+
+bool binary__was_overtaken(const struct binary *binary, struct provenance *provenance,
+			   const struct binary_file *file)
+{
+	const struct binary_identity *identity = &binary->identity;
+	u64 mapped = provenance__date_of(provenance, binary->first_mapped, file->born);
+	u64 end = provenance__end_date(provenance, file->born), closed = provenance->file_date;
+	u64 written = timespec__ns(file->st.st_mtim), moved = timespec__ns(file->st.st_ctim);
+
+	if (!mapped || binary->is_jitted)
+		return false;
+
+	/* Clocks drift and are set, so the date of the recording's own file has to agree. */
+	if (!is_other_inode(identity, file))
+		return mapped + (closed > end ? closed - end : 0) < written && written <= end;
+
+	/* A file that was made beforehand shows only by its ctime when it was moved into place. */
+	return is_on_mapped_device(identity, file) && file->born <= end &&
+	       (mapped < file->born || (mapped < moved && moved <= closed));
 }
 
 /* The jitdump of a later run needs no verdict: all of its code comes after the last sample. */

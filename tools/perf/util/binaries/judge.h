@@ -40,6 +40,10 @@ struct binary_verdict binary__judge(const struct binary *binary, struct provenan
 				    const struct binary_file *file,
 				    const struct binary_file *program);
 
+/* Return whether @file took the place of @binary, or was written, during the recording. */
+bool binary__was_overtaken(const struct binary *binary, struct provenance *provenance,
+			   const struct binary_file *file);
+
 /*
  * Judge a jitdump, which a process announced by a mapping at the time @announced. The
  * first record of the file has the time @first_record.

@@ -150,13 +150,16 @@ static void prepare_finder(struct inject_ids *ids, const struct data_recording *
 	ids->finder.asks_servers = false;
 }
 
-/* What perf record found in place is dated by the start, which an old header does not give. */
-static bool can_judge_at_once(struct inject_ids *ids)
+/*
+ * What perf record found in place is dated by the start, which an old header does not give.
+ * The files for a table are judged only at the end, when the start is known.
+ */
+static bool can_judge_in_time(struct inject_ids *ids)
 {
 	struct provenance *provenance = &ids->provenance;
 
-	return !ids->use_local || provenance->reference.date || provenance->first_time ||
-	       !provenance__is_here(provenance);
+	return !ids->use_local || inject_ids__fills_table(ids) || provenance->reference.date ||
+	       provenance->first_time || !provenance__is_here(provenance);
 }
 
 struct data_source *data_build_ids__new(struct data_source *input,
@@ -183,7 +186,7 @@ struct data_source *data_build_ids__new(struct data_source *input,
 	prepare_finder(&self->ids, input->recording, options);
 	self->ids.to_pipe = options->to_pipe;
 	self->finds_hits = options->finds_hits;
-	self->ids.is_guessing = is_file && options->may_guess && can_judge_at_once(&self->ids);
+	self->ids.is_guessing = is_file && options->may_guess && can_judge_in_time(&self->ids);
 
 	err = inject_hits__init(&self->hits, &self->ids);
 	if (!err)

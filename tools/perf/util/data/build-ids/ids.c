@@ -7,7 +7,6 @@
 #include <linux/string.h>
 #include <uapi/linux/mman.h>
 
-#include "util/binaries/jit-memory.h"
 #include "util/binaries/kernel-name.h"
 #include "util/binaries/known-build-ids.h"
 #include "util/data/format/build-id-entry.h"
@@ -138,8 +137,10 @@ int inject_ids__add_build_id(struct inject_ids *ids, const union perf_event *eve
 static bool is_backed_by_binary(const struct inject_ids *ids, const union perf_event *event,
 				const char *name)
 {
-	if (is_anon_memory(name) || is_no_dso_memory(name) || mapping__is_jit_memory(event) ||
-	    (event->header.type == PERF_RECORD_MMAP2 && (event->mmap2.flags & MAP_HUGETLB)))
+	u32 flags = event->header.type == PERF_RECORD_MMAP2 ? event->mmap2.flags : 0;
+
+	/* Such memory has no file, whether it holds code or data. */
+	if (is_jit_memory(name, PROT_EXEC, flags))
 		return false;
 
 	/* A 32-bit task has a vdso of its own, under the same name. */

@@ -158,10 +158,12 @@ static int write_mapping(const struct perf_tool *tool, union perf_event *event,
 {
 	const struct inject_resolver *resolver = container_of(tool, struct inject_resolver, tool);
 
-	if (!event->mmap2.build_id_size)
-		event->header.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+	if (event->mmap2.build_id_size)
+		return data_stage__emit(resolver->ids->stage, event);
+
 	/* Without an ID, only the inode tells a reader which file it was. */
-	if (!event->mmap2.build_id_size && resolver->released) {
+	event->header.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+	if (resolver->released) {
 		const struct binary_identity *file = &resolver->released->mapped.identity;
 
 		event->mmap2.maj = file->major;

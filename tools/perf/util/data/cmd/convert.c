@@ -10,7 +10,7 @@
 #include "util/data/cut/cut.h"
 #include "util/data/merge/merge.h"
 #include "util/data/stage/compression.h"
-#include "util/data/stage/native.h"
+#include "util/data/stage/origin.h"
 
 /* As for 'perf record -z' */
 #define MAX_COMPRESSION_LEVEL 22
@@ -64,7 +64,7 @@ static struct data_source *open_inputs(const struct data_convert_options *option
 
 	/* Nothing looks ahead, so a stream is converted as it comes. */
 	file->files = data_files__open(file->name, file->force, &file->problems);
-	return data_native__open(file->files, &file->problems);
+	return data_files__first_pass(file->files, &file->problems);
 }
 
 int data_convert__to_perf(const struct data_convert_options *options)

@@ -12,6 +12,7 @@
 #include "util/data/session/input.h"
 #include "util/data/stage/inbox.h"
 #include "util/data/stage/native.h"
+#include "util/data/stage/origin.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/session.h"
@@ -19,7 +20,7 @@
 int inject_list__open(struct inject_list *list, const char *path, bool force)
 {
 	list->files = data_files__open(path, force, &list->problems);
-	list->source = data_native__open(list->files, &list->problems);
+	list->source = data_files__first_pass(list->files, &list->problems);
 	return list->source ? 0 : -EINVAL;
 }
 

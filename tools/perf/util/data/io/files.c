@@ -18,6 +18,7 @@
 #include "util/data/archive/unpack.h"
 #include "util/header.h"
 #include "util/path.h"
+#include "util/strlist.h"
 
 static int is_part(const struct dirent *entry)
 {
@@ -288,6 +289,7 @@ void data_files__delete(struct data_files *files)
 	free(files->paths);
 	free(files->path);
 	free(files->folder);
+	strlist__delete(files->stale_paths);
 	free(files);
 }
 

@@ -36,6 +36,8 @@ struct data_files {
 	struct data_input	first;
 	/* The caller sets this for a pass that looks at few of the bytes, to have them mapped. */
 	bool			is_skimmed;
+	/* What data_stale_ids__drop() has found, or NULL */
+	struct strlist		*stale_paths;
 };
 
 /*

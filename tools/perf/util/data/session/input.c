@@ -16,6 +16,7 @@
 #include "util/data/salvage/survey.h"
 #include "util/data/stage/native.h"
 #include "util/data/stage/provenance.h"
+#include "util/data/stage/stale-ids.h"
 #include "util/intlist.h"
 #include "damage.h"
 #include "file.h"
@@ -176,6 +177,9 @@ static int set_source(struct session_input *input, struct data_source *records)
 
 	source = data_native__new(records, input->is_fed ? DATA_FOR_LOOKING_AHEAD :
 							   DATA_FOR_ANALYSIS);
+	if (!input->data->header_only && !input->data->wants_table_as_is &&
+	    !input->data->in_place_update)
+		source = data_stale_ids__drop(source, input->files, /*warns=*/true);
 	if (!source)
 		return -EINVAL;
 

@@ -5,6 +5,7 @@
 #include <linux/kernel.h>
 
 #include "native.h"
+#include "stale-ids.h"
 #include "util/data/io/checked.h"
 
 /* A later pass finds an error only if the recording has changed. */
@@ -18,8 +19,15 @@ static void report_errors(struct data_problems *problems __maybe_unused,
 struct data_source *data_files__another_pass(struct data_files *files,
 					     struct data_problems *problems)
 {
-	return data_native__new(data_checked__new(files, problems, DATA_DAMAGE_FAILS),
-				DATA_FOR_LOOKING_AHEAD);
+	struct data_source *records = data_checked__new(files, problems, DATA_DAMAGE_FAILS);
+
+	return data_stale_ids__drop(data_native__new(records, DATA_FOR_LOOKING_AHEAD), files,
+				    /*warns=*/false);
+}
+
+struct data_source *data_files__first_pass(struct data_files *files, struct data_problems *problems)
+{
+	return data_stale_ids__drop(data_native__open(files, problems), files, /*warns=*/true);
 }
 
 static struct data_source *file_origin__open(struct data_origin *base)
@@ -36,7 +44,7 @@ static struct data_source *file_origin__open(struct data_origin *base)
 		return NULL;
 
 	source = origin->was_read ? data_files__another_pass(origin->files, problems) :
-				    data_native__open(origin->files, problems);
+				    data_files__first_pass(origin->files, problems);
 	origin->was_read = true;
 	if (source && origin->will_unwind)
 		data_native__keep_stacks_unwindable(source);

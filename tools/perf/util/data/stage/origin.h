@@ -10,6 +10,10 @@
 #include "util/data/io/files.h"
 #include "util/data/io/source.h"
 
+/* Do as data_native__open() does, and drop the build IDs that are those of other files. */
+struct data_source *data_files__first_pass(struct data_files *files,
+					   struct data_problems *problems);
+
 /*
  * Start one more pass over @files, which must not be a pipe. It does not warn of what is
  * odd about the recording, and adds damage to @problems. Returns NULL on failure.

@@ -5,11 +5,12 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "origin.h"
+#include "native.h"
 #include "util/binaries/binary.h"
 #include "util/binaries/kernel-name.h"
 #include "util/data/format/build-id-entry.h"
 #include "util/data/format/fields.h"
+#include "util/data/io/checked.h"
 #include "util/data/io/problem.h"
 #include "util/dso.h"
 
@@ -139,7 +140,8 @@ void data_provenance__see(struct provenance *provenance, const struct data_recor
 void data_provenance__read_all(struct provenance *provenance, struct data_files *files)
 {
 	struct data_problems problems = { .report = data_problems__report_fatal };
-	struct data_source *source = data_files__another_pass(files, &problems);
+	struct data_source *records = data_checked__new(files, &problems, DATA_DAMAGE_FAILS);
+	struct data_source *source = data_native__new(records, DATA_FOR_LOOKING_AHEAD);
 	struct data_span span;
 
 	while (source && data_source__next(source, &span) > 0)

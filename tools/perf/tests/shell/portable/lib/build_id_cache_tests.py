@@ -189,11 +189,12 @@ class Kallsyms(CacheCase):
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
-    """An answer is a file, an HTTP status, "hang" or "cut"."""
+    """An answer is a file, an HTTP status, "hang", "cut", or a function that returns one of these."""
 
     def do_GET(self):
         self.server.requests.append(self.path)
         answer = self.server.answers.get(self.path[len("/buildid/"):], self.server.default)
+        answer = answer() if callable(answer) else answer
         if answer == "hang":
             self.rfile.read(1)
         elif isinstance(answer, int):
@@ -266,9 +267,27 @@ class Download(CacheCase):
 
     def test_parallel(self):
         command = self.command(self.serve(executable=self.dir / "stripped", debuginfo=self.dir / "debug"))
-        jobs = [self.start(*command, stderr=subprocess.DEVNULL) for _ in range(8)]
-        self.assertEqual([job.wait() for job in jobs], [0] * len(jobs))
+        jobs = [self.start(*command, stderr=subprocess.PIPE) for _ in range(8)]
+        said = [job.communicate()[1] for job in jobs]
+        self.assertEqual([job.returncode for job in jobs], [0] * len(jobs), said)
         self.assertTrue(self.held() == self.files(elf="stripped", debug="debug"))
+
+    def fetch_beside_other_client(self, its_download, **options):
+        """Replace the downloaded program while perf waits for the debuginfo."""
+        def debuginfo():
+            self.write("its_download", its_download).replace(self.dir / "client" / SHA1 / "executable")
+            return self.dir / "debug"
+
+        self.fetch(self.serve(executable=self.dir / "stripped", debuginfo=debuginfo), **options)
+
+    def test_other_client_downloads_the_same(self):
+        self.fetch_beside_other_client((self.dir / "stripped").read_bytes())
+        self.assertTrue(self.held() == self.files(elf="stripped", debug="debug"))
+
+    def test_other_client_downloads_another_build(self):
+        other = (self.dir / "stripped").read_bytes().replace(bytes.fromhex(SHA1), b"1" * 20)
+        self.fetch_beside_other_client(other, status=1)
+        self.assertEqual(list(self.cache.rglob("elf")), [])
 
     @needs("dwz")
     def test_alt_file(self):

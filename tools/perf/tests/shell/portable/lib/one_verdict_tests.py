@@ -2,10 +2,11 @@
 """Every command has the same verdict on a file, in whatever form the recording comes."""
 import json
 import os
+import re
 import shutil
 import time
 
-from perf_case import OLD_PERF, Case, main, needs
+from perf_case import FAILS, OLD_PERF, Case, main, needs
 
 PROGRAM = """
 #include <time.h>
@@ -97,6 +98,112 @@ class MoreSituations(OneVerdict):
     def test_another_host(self):
         self.prefix = ["unshare", "--uts", "sh", "-c", 'hostname elsewhere && exec "$@"', "-"]
         self.assert_all_give(set())
+
+
+@needs(OLD_PERF, "cc", "record", "namespaces", "hostname", "perf:libelf", "perf:libarchive")
+class TableOfAnOldPerf(Case):
+    """It has the ID of whatever lay at the path as the recording ended."""
+    ELSEWHERE = ["unshare", "--uts", "sh", "-c", 'hostname elsewhere && exec "$@"', "-"]
+
+    def setUp(self):
+        super().setUp()
+        for name, build_id, more in [("old", "0a", ""), ("new", "0b", ""), ("big", "0c", 'asm(".skip 99999");')]:
+            self.run_tool("cc", "-xc", "-", f"-DNAME={name}_name", f"-Wl,--build-id=0x{build_id * 20}", "-o", name,
+                          stdin=('asm(".text");' + more + PROGRAM).encode())
+        shutil.copy(self.dir / "old", self.dir / "app")
+        time.sleep(TICK)
+
+    def record(self, script):
+        self.run_tool(OLD_PERF, "record", "-q", *RECORD[3:], "-o", "perf.data", "sh", "-c",
+                      f"{script}; sleep {TICK}; touch ended")
+
+    def names(self, source="perf.data", *options, on=()):
+        """Return the names in each process that ran the program."""
+        found = {}
+        for line in self.run_tool(*on, "perf", *options, "script", "-i", source, "-F", "pid,ip,sym,dso").splitlines():
+            if line.endswith("/app)"):
+                found.setdefault(line.split()[0], set()).update(re.findall(r"(\w+)_name", line))
+        return [" ".join(names) for names in found.values()]
+
+    def assert_names(self, here, elsewhere=None):
+        for on, expected in [((), here), (self.ELSEWHERE, elsewhere)][:1 + bool(elsewhere)]:
+            for command in [["inject"], ["inject", "-b"], ["inject", "-B"]]:
+                self.run_tool(*on, "perf", *command, "-i", "perf.data", "-o", "out")
+                self.assertEqual(self.names("out", on=on), expected, (on, command))
+            self.run_tool(*on, "perf", "data", "pack", "-i", "perf.data", "-o", "out.tar", status=int("" in expected))
+            self.assertEqual(self.names("out.tar", on=self.ELSEWHERE), expected, on)
+            self.assertEqual(self.names(on=on), expected, on)
+
+    def test_replaced_and_run_again(self):
+        self.record("./app; mv new app; ./app")
+        self.assert_names(["", "new"], ["", ""])
+        self.assertRegex(self.stderr, r"/app \(one file ran there after another\)")
+        self.assertEqual(self.names("perf.data", "--no-strict-symbols"), ["new", "new"])
+        self.assertIn("0b" * 20, self.perf("buildid-list", "-i", "perf.data"))
+
+    def test_cut(self):
+        self.record("./app; mv new app; ./app")
+        pid = self.perf("script", "-i", "perf.data", "--comms", "app", "-F", "pid").split()[0]
+        self.perf("data", "convert", "-i", "perf.data", "--pid", pid, "--to-perf", "out")
+        self.assertEqual(self.names("out"), [""])
+
+    def test_overwritten(self):
+        self.record("./app; sleep 0.2; cp new app")
+        # A busy machine may take longer to close the recording than the program has run.
+        shutil.copystat(self.dir / "ended", self.dir / "perf.data")
+        self.assert_names([""])
+
+    def test_moved_into_place(self):
+        self.record("./app; mv new app")
+        self.assert_names([""])
+
+    def test_replaced_and_gone_since(self):
+        self.record("./app; install new app")
+        (self.dir / "app").unlink()
+        self.assert_names([""])
+
+    def test_damaged(self):
+        self.record("./app; mv new app; ./app")
+        sample = re.search(r"(?m)^(0x\w+) SAMPLE", self.perf("data", "dump", "-i", "perf.data")).group(1)
+        with open(self.dir / "perf.data", "r+b") as file:
+            file.seek(int(sample, 16) + 6)
+            file.write(bytes(2))
+        self.assertNotIn("new_name", self.run_tool(*self.ELSEWHERE, "perf", "script", status=FAILS))
+
+    def test_listed_id_is_the_users_word(self):
+        self.record("./app; install old app")
+        self.perf("inject", "-b", f"--known-build-ids={'0a' * 20} {self.dir}/app", "-i", "perf.data", "-o", "out")
+        self.assertEqual(self.names("out"), ["old"])
+
+    def test_reinstalled_between_merged_runs(self):
+        self.record("./app")
+        os.replace(self.dir / "perf.data", self.dir / "first")
+        time.sleep(TICK)
+        self.run_tool("install", "old", "app")
+        self.record("./app")
+        self.perf("data", "convert", "-i", "first", "-i", "perf.data", "--to-perf", "out")
+        self.assertEqual(self.names("out"), ["old", "old"])
+
+    def test_built_during_the_recording(self):
+        self.record("rm app; cp new app; ./app")
+        self.assert_names(["new"], ["new"])
+
+    def test_replaced_after_the_recording(self):
+        self.record("./app")
+        os.replace(self.dir / "new", self.dir / "app")
+        self.assert_names(["old"], ["old"])
+
+    def test_container_that_is_gone(self):
+        self.record("unshare --mount sh -c 'mount --bind big app && ./app'")
+        self.assert_names([""])
+
+    def test_container_with_another_build(self):
+        self.record("./app; unshare --mount sh -c 'mount --bind big app && ./app'; ./app")
+        self.assert_names(["old", "", "old"], ["", "", ""])
+
+    def test_container_with_the_same_build(self):
+        self.record("./app; unshare --mount sh -c 'mount --bind old app && ./app'; ./app")
+        self.assert_names(["old"] * 3, ["old"] * 3)
 
 
 @needs("cc", "record", "perf:libelf", "perf:libarchive")
