@@ -13,6 +13,7 @@ PROGRAM = """
 __attribute__((noinline)) void NAME(void) { for (volatile int i = 0; i < 1000000; i++); }
 int main(void) { while (clock() < CLOCKS_PER_SEC / 25) NAME(); }
 """
+PADDING = 'void padding(void) { asm(".skip 99999"); }'
 # The programs have IDs, so that inject has something to get wrong, but the recordings have none.
 RECORD = ("record", "-q", "-B", "--no-buildid-mmap", "--no-bpf-event", "-e", "cpu-clock:u")
 IDS = {"true_name": "0a" * 20, "fake_name": "0b" * 20}
@@ -107,9 +108,9 @@ class TableOfAnOldPerf(Case):
 
     def setUp(self):
         super().setUp()
-        for name, build_id, more in [("old", "0a", ""), ("new", "0b", ""), ("big", "0c", 'asm(".skip 99999");')]:
+        for name, build_id, more in [("old", "0a", ""), ("new", "0b", ""), ("big", "0c", PADDING)]:
             self.run_tool("cc", "-xc", "-", f"-DNAME={name}_name", f"-Wl,--build-id=0x{build_id * 20}", "-o", name,
-                          stdin=('asm(".text");' + more + PROGRAM).encode())
+                          stdin=(PROGRAM + more).encode())
         shutil.copy(self.dir / "old", self.dir / "app")
         time.sleep(TICK)
 
@@ -168,7 +169,9 @@ class TableOfAnOldPerf(Case):
         with open(self.dir / "perf.data", "r+b") as file:
             file.seek(int(sample, 16) + 6)
             file.write(bytes(2))
-        self.assertNotIn("new_name", self.run_tool(*self.ELSEWHERE, "perf", "script", status=FAILS))
+        shown = self.run_tool(*self.ELSEWHERE, "perf", "script", "-i", "perf.data", status=FAILS)
+        self.assertIn(f"[unknown] ({self.dir}/app)", shown)
+        self.assertNotIn("new_name", shown)
 
     def test_listed_id_is_the_users_word(self):
         self.record("./app; install old app")
