@@ -88,12 +88,26 @@ static void hit_map(struct map_hits *hits, struct map *map, enum address_use use
 		hits->on_map(hits, map, use);
 }
 
+/* Most samples lie in maps that have been seen, and need no thread. */
+static struct thread *find_thread(struct map_hits *hits)
+{
+	if (!hits->thread)
+		hits->thread = machine__findnew_thread(hits->machine, hits->sample->pid,
+						       hits->sample->tid);
+	if (!hits->thread)
+		hits->err = -ENOMEM;
+	return hits->thread;
+}
+
 static noinline void look_up(struct map_hits *hits, bool in_kernel, u64 address,
 			     enum address_use use)
 {
-	struct map *map = in_kernel ? machine__kernel_map_at(hits->machine, address) :
-				      maps__find(thread__maps(hits->thread), address);
+	struct map *map = NULL;
 
+	if (in_kernel)
+		map = machine__kernel_map_at(hits->machine, address);
+	else if (find_thread(hits))
+		map = maps__find(thread__maps(hits->thread), address);
 	hit_map(hits, map, use);
 
 	/* Skip this map from now on, unless it was hit as data and may yet be hit as code. */
@@ -123,7 +137,8 @@ static int touch_unwound(struct unwind_entry *frame, void *hits)
 
 static bool is_worth_unwinding(struct map_hits *hits, struct perf_sample *sample)
 {
-	if (!sample->user_regs || !sample->user_regs->regs || !sample->user_stack.size)
+	if (!sample->user_regs || !sample->user_regs->regs || !sample->user_stack.size ||
+	    !find_thread(hits))
 		return false;
 	return hits->unwinds_all || hits->tells_all ||
 	       stack_scan__has_news(hits->scan, hits->thread, sample, hits->machine->user_changes);
@@ -140,10 +155,6 @@ int map_hits__sample(struct map_hits *hits, union perf_event *event, struct perf
 
 	hits->sample = sample;
 	hits->machine = machine;
-	hits->thread = machine__findnew_thread(machine, sample->pid, sample->tid);
-	if (!hits->thread)
-		return -ENOMEM;
-
 	hits->ranges = seen_maps__of(&hits->seen, sample->pid, sample->tid, machine->user_changes);
 	seen_ranges__renew(&hits->kernel, machine->kernel_changes);
 	sample_addresses__for_each(&addresses, touch, hits);
@@ -151,5 +162,5 @@ int map_hits__sample(struct map_hits *hits, union perf_event *event, struct perf
 		unwind__get_entries(touch_unwound, hits, hits->thread, sample, MAX_FRAMES,
 				    /*best_effort=*/true);
 	thread__zput(hits->thread);
-	return 0;
+	return hits->err;
 }

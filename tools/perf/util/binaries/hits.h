@@ -38,6 +38,7 @@ struct map_hits {
 	struct machine		*machine;
 
 	struct thread		*thread;
+	int			err;
 	struct seen_ranges	*ranges;
 	struct seen_maps	seen;
 	struct seen_ranges	kernel;
