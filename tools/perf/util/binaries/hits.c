@@ -157,6 +157,9 @@ int map_hits__sample(struct map_hits *hits, union perf_event *event, struct perf
 	hits->machine = machine;
 	hits->ranges = seen_maps__of(&hits->seen, sample->pid, sample->tid, machine->user_changes);
 	seen_ranges__renew(&hits->kernel, machine->kernel_changes);
+	/* A new thread takes the maps of its process now, since its leader may end first. */
+	if (!hits->ranges->nr)
+		find_thread(hits);
 	sample_addresses__for_each(&addresses, touch, hits);
 	if (is_worth_unwinding(hits, sample))
 		unwind__get_entries(touch_unwound, hits, hits->thread, sample, MAX_FRAMES,

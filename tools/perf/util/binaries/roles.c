@@ -11,6 +11,7 @@
 #include "download.h"
 #include "finder.h"
 #include "jit-map.h"
+#include "lookup.h"
 #include "pclntab.h"
 #include "provenance.h"
 #include "util/dso.h"
@@ -256,6 +257,19 @@ int dso__open_file(struct dso *dso, enum binary_role role)
 	const struct binary_file *file = dso__file(dso, role);
 
 	return file ? binary_file__open(file) : -ENOENT;
+}
+
+bool dso__bundled_names(struct dso *dso, char path[PATH_MAX])
+{
+	const char *bundle = machine__finder(dso__machine(dso))->bundle;
+	const struct binary_files *files = dso__files(dso);
+	char cache[PATH_MAX];
+
+	if (files->program || !files->debug || !bundle__has(bundle, BUNDLE_NAMES_ONLY))
+		return false;
+	path__join(cache, sizeof(cache), bundle, BUNDLE_CACHE);
+	return build_id__cached_path(dso__bid(dso), cache, "debug", path) &&
+	       strcmp(path, files->debug->path);
 }
 
 char *dso__kallsyms_path(struct dso *dso)

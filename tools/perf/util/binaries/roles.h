@@ -100,6 +100,12 @@ int dso__open_file(struct dso *dso, enum binary_role role);
 /* Return the path of a kallsyms for the kernel @dso, or NULL. The caller frees it. */
 char *dso__kallsyms_path(struct dso *dso);
 
+/*
+ * Write to @path the file of names that a bundle of --names-only has for @dso. Returns false
+ * if there is none, or if the program or that very file is read for names anyway.
+ */
+bool dso__bundled_names(struct dso *dso, char path[PATH_MAX]);
+
 /* Write to @folder where its bundle has the source of @dso. Returns false if it has none. */
 bool dso__bundled_sources(struct dso *dso, char folder[PATH_MAX]);
 

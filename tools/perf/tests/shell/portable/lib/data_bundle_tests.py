@@ -349,7 +349,13 @@ class Public(Whole):
                     madvise(__executable_start, (char *)main - __executable_start, MADV_DONTNEED);
             }""", "true", "-Lbin", "-ltiny", "-Wl,-rpath,$ORIGIN")
         self.record("bin/app", event="page-faults:u")
+        self.run_tool("objcopy", "--only-keep-debug", "bin/app", "app.debug")
         self.assertIn(b"tiny@plt", self.publish())
+
+        # A debug file has more symbols, but none for the stubs.
+        expected = self.names("names.tar")
+        self.perf("buildid-cache", "--add", "app.debug")
+        self.assertEqual(self.names("names.tar"), expected)
 
 
 if __name__ == "__main__":

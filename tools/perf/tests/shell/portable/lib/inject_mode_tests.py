@@ -138,7 +138,9 @@ class Safe(Inject):
 
     def test_signals(self):
         for number, path in itertools.product([signal.SIGHUP, signal.SIGTERM, signal.SIGKILL], PATHS):
+            # Under nohup, perf would rightly go on ignoring SIGHUP.
             with self.start("perf", "inject", "-b", *path, "-o", self.out,
+                            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
                             stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as perf:
                 # More than the pipes hold, so this returns once the output is open.
                 perf.stdin.write(self.rec.pipe() + self.rec.data() * 8)
