@@ -2,6 +2,7 @@
 #include "judge.h"
 
 #include <elf.h>
+#include <libgen.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -323,6 +324,16 @@ struct binary_verdict binary__judge(const struct binary *binary, struct provenan
 	return judge_kernel(binary, provenance, file);
 }
 
+/* Return when a file was last put into the folder of @path, or taken out of it. */
+static u64 folder_date(const char *path)
+{
+	char folder[PATH_MAX];
+	struct stat st;
+
+	strlcpy(folder, path, sizeof(folder));
+	return stat(dirname(folder), &st) ? 0 : timespec__ns(st.st_mtim);
+}
+
 bool binary__was_overtaken(const struct binary *binary, struct provenance *provenance,
 			   const struct binary_file *file)
 {
@@ -338,9 +349,11 @@ bool binary__was_overtaken(const struct binary *binary, struct provenance *prove
 	if (!is_other_inode(identity, file))
 		return mapped + (closed > end ? closed - end : 0) < written && written <= end;
 
-	/* A file that was made beforehand shows only by its ctime when it was moved into place. */
-	return is_on_mapped_device(identity, file) && file->born <= end &&
-	       (mapped < file->born || (mapped < moved && moved <= closed));
+	if (!is_on_mapped_device(identity, file) || file->born > end)
+		return false;
+	/* Moving an older file into place sets its ctime. So does a cache's link, but elsewhere. */
+	return mapped < file->born ||
+	       (mapped < moved && moved <= closed && mapped < folder_date(binary->place.path));
 }
 
 /* The jitdump of a later run needs no verdict: all of its code comes after the last sample. */

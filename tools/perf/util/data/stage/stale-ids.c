@@ -100,6 +100,7 @@ static int see_mapping(struct id_audit *audit, const union perf_event *event, u6
 	if (!file)
 		return -ENOMEM;
 	if (!file->binary.place.end) {
+		file->binary.place.path = path->name;
 		file->next = path->files;
 		path->files = file;
 	}

@@ -200,6 +200,13 @@ class TableOfAnOldPerf(Case):
         self.record("unshare --mount sh -c 'mount --bind big app && ./app'")
         self.assert_names([""])
 
+    def test_only_a_container_with_the_same_build(self):
+        (self.dir / "bin").mkdir()
+        shutil.copy(self.dir / "old", self.dir / "bin/app")
+        time.sleep(TICK)
+        self.record("unshare --mount sh -c 'mount --bind old bin/app && bin/app'")
+        self.assert_names(["old"], ["old"])
+
     def test_container_with_another_build(self):
         self.record("./app; unshare --mount sh -c 'mount --bind big app && ./app'; ./app")
         self.assert_names(["old", "", "old"], ["", "", ""])
