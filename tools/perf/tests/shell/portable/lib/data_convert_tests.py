@@ -229,7 +229,8 @@ class OldPerf(ConvertCase):
 
     def test_deferred(self):
         self.record("--call-graph", "fp,defer")
-        self.compare()
+        # A sample inside exit() waits for its callchain until the end, when its thread has no name.
+        self.compare("tid,time,event,ip")
         self.compare("tid,time,ip,dso", frames=True)
 
     def test_compressed(self):
